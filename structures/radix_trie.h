@@ -1,0 +1,270 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "memberbench/structures/detail/order.h"
+#include "memberbench/structures/detail/pipeline.h"
+#include "memberbench/structures/detail/trie_leaf.h"
+#include "memberbench/structures/detail/trie_node.h"
+#include "memberbench/structures/options.h"
+
+namespace memberbench {
+
+// A dynamic ordered set: a path-compressed trie whose nodes are as wide as their bytes need
+// (detail/trie_node.h), ending in leaves of up to a thousand suffixes (detail/trie_leaf.h).
+// It follows the HAT-trie (Askitis and Sinha, 2007), but its leaves are sorted as well as hashed.
+//
+// Costs: large leaves keep the nodes few enough to stay in cache, so a lookup misses once for an
+// absent key and twice for a present one. About one insert in a hundred rebuilds its leaf, which
+// takes tens of microseconds however large the set is.
+// An insert that throws leaves the same keys as before; erase never throws.
+class RadixTrie {
+ public:
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_reads = true;
+
+  explicit RadixTrie(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
+    const auto sorted = detail::sorted_unique(keys);
+    root_->fill(sorted, hasher_);
+    size_ = sorted.size();
+  }
+
+  bool contains(std::string_view key) const {
+    const Stop stop = descend(key);
+    if (stop.leaf == nullptr) [[unlikely]]
+      return stop.is_key();
+    return Leaf(stop.leaf).contains(stop.rest, hasher_(stop.rest));
+  }
+
+  [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
+    detail::lookup_blocks<kBlock>(keys, found,
+                                  [this](Keys block, bool* answers) { search(block, answers); });
+  }
+
+  bool insert(std::string_view key) {
+    detail::check_length(key);
+    Stop stop = descend(key);
+    if (!stop.on_path) {
+      split(stop, key);
+      stop = descend(key);
+    }
+    const bool is_new = stop.leaf == nullptr ? !std::exchange(stop.node->is_key, true)
+                                             : insert_below(*stop.node, stop.rest);
+    size_ += is_new;
+    return is_new;
+  }
+
+  bool erase(std::string_view key) noexcept {
+    const Stop stop = descend(key);
+    if (stop.leaf == nullptr) {
+      if (!stop.is_key()) return false;
+      stop.node->is_key = false;
+      prune(key);
+    } else {
+      const Leaf leaf(stop.leaf);
+      if (!leaf.erase(stop.rest, hasher_(stop.rest))) return false;
+      if (leaf.is_mostly_dead()) shrink(stop, key);
+    }
+    --size_;
+    return true;
+  }
+
+  // The trie must not change during the search.
+  template <class Visit>
+  void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+    const Stop stop = descend(prefix);
+    std::string path(prefix.substr(0, prefix.size() - stop.rest.size()));
+    if (stop.leaf != nullptr) {
+      visit_leaf(Leaf(stop.leaf), stop.rest, path, visit);
+    } else if (stop.on_path) {
+      visit_subtree(*stop.node, path, visit);
+    } else if (stop.node->prefix.starts_with(stop.rest)) {
+      visit_subtree(*stop.node, path += stop.node->prefix, visit);
+    }
+  }
+
+  std::size_t size() const { return size_; }
+
+ private:
+  using Node = detail::TrieNode;
+  using Leaf = detail::TrieLeaf;
+
+  static constexpr std::size_t kBlock = 64;
+
+  // Where a key leaves the nodes. Off the path, `rest` starts where the node's prefix does and
+  // disagrees with it. On the path it starts after the prefix, and has a leaf unless it is empty.
+  struct Stop {
+    Node* node;
+    Node::Slot leaf;
+    std::string_view rest;
+    bool on_path;
+
+    bool is_key() const { return on_path && node->is_key; }
+  };
+
+  static bool skip_prefix(const Node& node, std::string_view& rest) {
+    const std::size_t length = node.prefix.size();
+    if (length > rest.size() || !detail::same_bytes(rest.data(), node.prefix.data(), length)) {
+      return false;
+    }
+    rest.remove_prefix(length);
+    return true;
+  }
+
+  Stop descend(std::string_view rest) const {
+    for (Node* node = root_.get();;) {
+      if (rest.empty()) [[unlikely]]
+        return {node, nullptr, rest, true};
+      const Node::Slot slot = node->at(detail::byte_at(rest, 0));
+      if (Leaf::is_handle(slot)) return {node, slot, rest, true};
+      node = static_cast<Node*>(slot);
+      rest.remove_prefix(1);
+      if (!node->prefix.empty() && !skip_prefix(*node, rest)) return {node, nullptr, rest, false};
+    }
+  }
+
+  void search(Keys block, bool* answers) const {
+    struct Search {
+      Node::Slot leaf;
+      std::string_view rest;
+      std::uint64_t hash;
+      bool* answer;
+    };
+    std::array<Search, kBlock> searches;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const Stop stop = descend(block[i]);
+      answers[i] = stop.leaf == nullptr && stop.is_key();
+      if (stop.leaf == nullptr) continue;
+      const std::uint64_t hash = hasher_(stop.rest);
+      searches[count++] = {stop.leaf, stop.rest, hash, answers + i};
+      Leaf(stop.leaf).prefetch_group(hash);
+    }
+    std::array<const Search*, kBlock> in_doubt;
+    std::size_t doubts = 0;
+    for (const Search& each : std::span(searches).first(count)) {
+      in_doubt[doubts] = &each;
+      doubts += Leaf(each.leaf).prefetch_record(each.hash);
+    }
+    for (const Search* each : std::span(in_doubt).first(doubts)) {
+      *each->answer = Leaf(each->leaf).contains(each->rest, each->hash);
+    }
+  }
+
+  // Puts a new node where the key parts from the prefix of stop.node.
+  void split(const Stop& stop, std::string_view key) {
+    std::string& prefix = stop.node->prefix;
+    const std::size_t shared = detail::common_prefix(prefix, stop.rest);
+    const std::uint8_t byte = detail::byte_at(prefix, shared);
+    auto upper = std::make_unique<Node>(stop.rest.substr(0, shared));
+    upper->widen(byte, byte);
+
+    const std::size_t edge = key.size() - stop.rest.size() - 1;
+    Node* parent = descend(key.substr(0, edge)).node;
+    upper->slot(byte) = stop.node;
+    prefix.erase(0, shared + 1);
+    parent->slot(detail::byte_at(key, edge)) = upper.release();
+  }
+
+  static std::vector<std::string_view> suffixes_of(Leaf leaf) {
+    std::vector<std::string_view> suffixes;
+    suffixes.reserve(leaf.size() + 1);
+    leaf.for_each({}, [&](std::string_view suffix) {
+      suffixes.push_back(suffix);
+      return true;
+    });
+    return suffixes;
+  }
+
+  bool insert_below(Node& node, std::string_view suffix) {
+    const std::uint8_t byte = detail::byte_at(suffix, 0);
+    if (node.at(byte) == Node::vacant()) {
+      node.widen(byte, byte);
+      node.share_neighbour(byte);
+    }
+    const Leaf leaf(node.slot(byte));
+    const std::uint64_t hash = hasher_(suffix);
+    if (leaf.contains(suffix, hash)) return false;
+    if (!leaf.try_insert(suffix, hash)) {
+      auto suffixes = suffixes_of(leaf);
+      suffixes.insert(std::lower_bound(suffixes.begin(), suffixes.end(), suffix), suffix);
+      node.replace_leaf(byte, suffixes, hasher_);
+    }
+    return true;
+  }
+
+  void shrink(const Stop& stop, std::string_view key) noexcept {
+    const Leaf leaf(stop.leaf);
+    const bool emptied = leaf.size() == 0;
+    try {
+      stop.node->replace_leaf(detail::byte_at(stop.rest, 0), suffixes_of(leaf), hasher_);
+    } catch (const std::bad_alloc&) {
+      return;  // The leaf is larger than it need be until the next erase, but right.
+    }
+    if (emptied) prune(key);
+  }
+
+  // Removes the nodes at the end of an erased key's path that no longer lead to any key.
+  void prune(std::string_view rest) noexcept {
+    Node::Slot* cut = nullptr;
+    for (Node* node = root_.get(); node != nullptr;) {
+      rest.remove_prefix(node->prefix.size());
+      Node* child = rest.empty() ? nullptr : Node::node_in(node->at(detail::byte_at(rest, 0)));
+      const auto leads_elsewhere = [child](Node::Slot s) {
+        return s != Node::vacant() && s != child;
+      };
+      if (node == root_.get() || node->is_key ||
+          std::ranges::any_of(node->slots(), leads_elsewhere)) {
+        cut = child == nullptr ? nullptr : &node->slot(detail::byte_at(rest, 0));
+      }
+      if (child != nullptr) rest.remove_prefix(1);
+      node = child;
+    }
+    if (cut != nullptr) delete Node::node_in(std::exchange(*cut, Node::vacant()));
+  }
+
+  template <class Visit>
+  static bool visit_leaf(Leaf leaf, std::string_view prefix, std::string& path, Visit& visit) {
+    const std::size_t depth = path.size();
+    return leaf.for_each(prefix, [&](std::string_view suffix) {
+      path.resize(depth);
+      return visit(std::string_view(path += suffix));
+    });
+  }
+
+  template <class Visit>
+  static void visit_subtree(const Node& top, std::string& path, Visit& visit) {
+    struct Frame {
+      const Node* node;
+      std::size_t depth;
+      std::size_t next_slot;
+    };
+    if (top.is_key && !visit(std::string_view(path))) return;
+    for (std::vector<Frame> stack{{&top, path.size(), 0}}; !stack.empty();) {
+      Frame& frame = stack.back();
+      const auto slots = frame.node->slots();
+      const std::size_t i = frame.next_slot++;
+      path.resize(frame.depth);
+      if (i == slots.size()) {
+        stack.pop_back();
+      } else if (const Node* child = Node::node_in(slots[i])) {
+        path += static_cast<char>(frame.node->byte_of(i));
+        path += child->prefix;
+        if (child->is_key && !visit(std::string_view(path))) return;
+        stack.push_back({child, path.size(), 0});
+      } else if (i == 0 || slots[i] != slots[i - 1]) {
+        if (!visit_leaf(Leaf(slots[i]), {}, path, visit)) return;
+      }
+    }
+  }
+
+  detail::Hasher hasher_;
+  std::unique_ptr<Node> root_ = std::make_unique<Node>();  // never has a prefix
+  std::size_t size_ = 0;
+};
+
+}  // namespace memberbench

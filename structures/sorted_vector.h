@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "memberbench/structures/detail/order.h"
+#include "memberbench/structures/options.h"
+
+namespace memberbench {
+
+// Binary search over a sorted std::vector<std::string>: what most programs start with.
+//
+// Costs: 32 bytes a key, plus a heap block for each key over 15 bytes. A lookup makes log2(n)
+// dependent comparisons. Insert and erase move half of the keys.
+class SortedVector {
+ public:
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_reads = true;
+
+  explicit SortedVector(Keys keys = {}, const Options& /*options*/ = {}) {
+    const auto sorted = detail::sorted_unique(keys);
+    keys_.assign(sorted.begin(), sorted.end());
+  }
+
+  bool contains(std::string_view key) const { return holds(lower_bound(key), key); }
+
+  bool insert(std::string_view key) {
+    detail::check_length(key);
+    const auto place = lower_bound(key);
+    if (holds(place, key)) return false;
+    keys_.emplace(place, key);
+    return true;
+  }
+
+  bool erase(std::string_view key) {
+    const auto place = lower_bound(key);
+    if (!holds(place, key)) return false;
+    keys_.erase(place);
+    return true;
+  }
+
+  template <class Visit>
+  void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+    detail::visit_while_prefixed(lower_bound(prefix), keys_.end(), prefix, visit);
+  }
+
+  std::size_t size() const { return keys_.size(); }
+
+ private:
+  using Iterator = std::vector<std::string>::const_iterator;
+
+  Iterator lower_bound(std::string_view key) const {
+    return std::lower_bound(keys_.begin(), keys_.end(), key);
+  }
+
+  bool holds(Iterator place, std::string_view key) const {
+    return place != keys_.end() && *place == key;
+  }
+
+  std::vector<std::string> keys_;
+};
+
+}  // namespace memberbench

@@ -1,0 +1,205 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "memberbench/structures/detail/order.h"
+#include "memberbench/structures/detail/pipeline.h"
+#include "memberbench/structures/detail/tree_leaf.h"
+#include "memberbench/structures/detail/tree_node.h"
+#include "memberbench/structures/options.h"
+
+namespace memberbench {
+
+// An immutable ordered set: a 16-way search tree over leaves that lie in order in one buffer.
+//
+// A node (detail/tree_node.h) skips the prefix that its keys share, however long, and ranks the
+// next four bytes as an integer, without a branch. The skipped bytes are checked at the leaf
+// (detail/tree_leaf.h), as in a Patricia trie (Morrison, 1968).
+//
+// Costs: about 6 bytes a key, plus what the key does not share with its 19 neighbours. A lookup
+// reads about log16(n / 20) nodes and one leaf. It holds up to 128 GB of leaves.
+class StaticTree {
+ public:
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_reads = true;
+
+  explicit StaticTree(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
+    build(detail::sorted_unique(keys));
+  }
+
+  bool contains(std::string_view key) const {
+    return descend(key).contains(key, Leaf::tag(key, hasher_));
+  }
+
+  void contains_batch(Keys keys, std::span<bool> found) const {
+    detail::lookup_blocks<kBlock>(keys, found,
+                                  [this](Keys block, bool* answers) { search(block, answers); });
+  }
+
+  // The first key that is not less than `key`.
+  std::optional<std::string> lower_bound(std::string_view key) const {
+    std::optional<std::string> first;
+    for_each_from(key, [&](std::string_view found) {
+      first = found;
+      return false;
+    });
+    return first;
+  }
+
+  // Calls `visit` with each key from lower_bound(start) on, in order, until it returns false.
+  template <class Visit>
+  void for_each_from(std::string_view start, Visit visit) const {
+    std::array<char, kMaxKeyLength + Leaf::kWideCopy> key;
+    const auto copy = [&](std::string_view part, std::size_t at) {
+      std::memcpy(&key[at], part.data(), Leaf::kWideCopy);
+      if (part.size() > Leaf::kWideCopy) part.copy(&key[at], part.size());
+      return at + part.size();
+    };
+    const Leaf* leaf = &seek(start);
+    for (std::size_t i = leaf->lower_bound(start); leaf != &leaves_.back();
+         leaf = leaf->next(), i = 0) {
+      for (const std::size_t shared = copy(leaf->prefix(), 0); i < leaf->size(); ++i) {
+        if (!visit(std::string_view(key.data(), copy(leaf->suffix(i), shared)))) return;
+      }
+    }
+  }
+
+  template <class Visit>
+  void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+    for_each_from(prefix, [&](std::string_view key) {
+      return key.size() >= prefix.size() &&
+             detail::same_bytes(key.data(), prefix.data(), prefix.size()) && visit(key);
+    });
+  }
+
+  std::size_t size() const { return size_; }
+
+ private:
+  using Leaf = detail::TreeLeaf;
+  using Node = detail::TreeNode;
+  using Child = Node::Child;  // a node's index, or kLeafBit and a leaf's
+
+  static constexpr Child kLeafBit = 1U << 31;
+  static constexpr std::size_t kBlock = 128;
+
+  static bool is_leaf(Child child) { return (child & kLeafBit) != 0; }
+  const Leaf& leaf_at(Child child) const { return leaves_[child & ~kLeafBit]; }
+
+  const Leaf& descend(std::string_view key) const {
+    Child child = root_;
+    while (!is_leaf(child)) {
+      detail::prefetch(nodes_[child].children.data());
+      child = nodes_[child].route(key);
+    }
+    leaf_at(child).prefetch_text();
+    return leaf_at(child);
+  }
+
+  [[gnu::flatten]] void search(Keys block, bool* answers) const {
+    std::array<Child, kBlock> places;
+    std::array<std::uint16_t, kBlock> active;
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      places[i] = root_;
+      active[i] = static_cast<std::uint16_t>(i);
+    }
+    const std::array starts{reinterpret_cast<const char*>(nodes_.data()),
+                            reinterpret_cast<const char*>(leaves_.data())};
+    for (std::size_t count = is_leaf(root_) ? 0 : block.size(); count > 0;) {
+      std::size_t kept = 0;
+      for (const std::uint16_t i : std::span(active).first(count)) {
+        const Child child = places[i] = nodes_[places[i]].route(block[i]);
+        const std::size_t more_lines = !is_leaf(child);
+        const char* next = starts[is_leaf(child)] +
+                           (std::size_t{child & ~kLeafBit} << more_lines) * detail::kCacheLine;
+        detail::prefetch(next);
+        detail::prefetch(next + more_lines * detail::kCacheLine);
+        active[kept] = i;
+        kept += more_lines;
+      }
+      count = kept;
+    }
+    std::array<std::uint8_t, kBlock> tags;
+    std::size_t in_doubt = 0;
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      tags[i] = Leaf::tag(block[i], hasher_);
+      answers[i] = false;
+      active[in_doubt] = static_cast<std::uint16_t>(i);
+      in_doubt += leaf_at(places[i]).prefetch_key(tags[i]);
+    }
+    for (const std::uint16_t i : std::span(active).first(in_doubt)) {
+      answers[i] = leaf_at(places[i]).contains(block[i], tags[i]);
+    }
+  }
+
+  // The leaf that holds lower_bound(key), or the one before it.
+  const Leaf& seek(std::string_view key) const {
+    const Leaf& reached = descend(key);
+    const std::size_t agreed = detail::common_prefix(key, reached.prefix());
+    if (agreed == reached.prefix().size()) return reached;
+
+    // The key may differ in a skipped byte. It then lies to one side of the first subtree to skip
+    // it.
+    const bool before = key < reached.prefix();
+    Child child = root_;
+    while (!is_leaf(child)) {
+      const Node& node = nodes_[child];
+      child =
+          node.depth <= agreed ? node.route(key) : node.children[before ? 0 : Node::kFanOut - 1];
+    }
+    return leaf_at(child);
+  }
+
+  void build(Keys sorted) {
+    struct Job {
+      Keys keys;
+      std::optional<Child> parent;
+      std::size_t place;
+      bool is_last;
+    };
+    std::vector<Keys> leaves;
+    std::size_t lines = 0;
+    for (std::vector<Job> jobs{{sorted, std::nullopt, 0, true}}; !jobs.empty();) {
+      const Job job = jobs.back();
+      jobs.pop_back();
+      auto child = static_cast<Child>(nodes_.size());
+      if (Leaf::can_hold(job.keys)) {
+        if (lines >= kLeafBit) throw std::length_error("a static tree holds up to 128 GB");
+        child = static_cast<Child>(lines) | kLeafBit;
+        lines += Leaf::lines_for(leaves.emplace_back(job.keys));
+      } else {
+        const std::vector<Keys> parts = nodes_.emplace_back().divide(job.keys);
+        for (std::size_t i = parts.size(); i-- > 0;)
+          jobs.push_back({parts[i], child, i, i + 1 == parts.size()});
+      }
+      if (job.parent) {
+        std::fill_n(&nodes_[*job.parent].children[job.place],
+                    job.is_last ? Node::kFanOut - job.place : 1, child);
+      } else {
+        root_ = child;
+      }
+    }
+    nodes_.shrink_to_fit();
+
+    leaves_.resize(lines + 1);
+    Leaf* next = leaves_.data();
+    for (const Keys keys : leaves) {
+      next->write(keys, hasher_);
+      next += next->next() - next;
+    }
+    size_ = sorted.size();
+  }
+
+  detail::Hasher hasher_;
+  std::vector<Node> nodes_;
+  std::vector<Leaf>
+      leaves_;  // cache lines: each leaf's first, its text, and a spare one at the end
+  Child root_ = 0;
+  std::size_t size_ = 0;
+};
+
+}  // namespace memberbench
