@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(memberbench_datasets STATIC ${sources})
+target_link_libraries(memberbench_datasets
+  PUBLIC memberbench_structures fmt::fmt
+  PRIVATE absl::flat_hash_set absl::strings ICU::uc ZLIB::ZLIB)
