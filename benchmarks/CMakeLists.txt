@@ -1,0 +1,46 @@
+# What result files record of this build. Flags that hold a path are left out.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" upper_type)
+string(TOLOWER "${CMAKE_BUILD_TYPE}" lower_type)
+separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${upper_type}}")
+list(APPEND flags ${code_flags})
+list(FILTER flags EXCLUDE REGEX "[/\"@]")
+list(JOIN flags " " flags)
+file(STRINGS ${XXHASH_INCLUDE_DIR}/xxhash.h xxHash_VERSION REGEX "define XXH_VERSION_(MAJOR|MINOR|RELEASE)")
+string(REGEX MATCHALL "[0-9]+" xxHash_VERSION "${xxHash_VERSION}")
+list(JOIN xxHash_VERSION . xxHash_VERSION)
+foreach(library absl benchmark Boost tsl-robin-map xxHash)
+  string(APPEND libraries "{\"${library}\", \"${${library}_VERSION}\"}, ")
+endforeach()
+file(GENERATE OUTPUT build_info.h.in CONTENT "\
+#define MEMBERBENCH_VERSION \"${PROJECT_VERSION}\"
+#define MEMBERBENCH_COMMIT \"@commit@\"
+#define MEMBERBENCH_BUILD_TYPE \"${lower_type}\"
+#define MEMBERBENCH_COMPILER \"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"
+#define MEMBERBENCH_FLAGS \"${flags}\"
+#define MEMBERBENCH_LIBRARIES ${libraries}
+")
+add_custom_target(memberbench_build_info BYPRODUCTS build_info.h
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}
+          -P ${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS results/*.cpp harness/*.cpp)
+add_library(memberbench_core STATIC ${sources})
+add_dependencies(memberbench_core memberbench_build_info)
+target_include_directories(memberbench_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(memberbench_core
+  PUBLIC memberbench_datasets Threads::Threads
+  PRIVATE benchmark::benchmark Boost::headers nlohmann_json::nlohmann_json)
+
+add_subdirectory(contenders)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER sources EXCLUDE REGEX /main.cpp$)
+add_library(memberbench_harness STATIC ${sources})
+add_library(memberbench::harness ALIAS memberbench_harness)
+target_link_libraries(memberbench_harness
+  PUBLIC memberbench_contenders
+  PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(run_bench cli/main.cpp)
+target_link_libraries(run_bench PRIVATE memberbench::harness)
+set_target_properties(run_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

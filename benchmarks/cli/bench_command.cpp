@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include "memberbench/cli/files.h"
+#include "memberbench/cli/selection.h"
+#include "memberbench/datasets/generate.h"
+#include "memberbench/datasets/input_error.h"
+#include "memberbench/datasets/key_file.h"
+#include "memberbench/harness/interrupt.h"
+#include "memberbench/harness/measure.h"
+#include "memberbench/results/json.h"
+#include "memberbench/results/table.h"
+#include "memberbench/results/text.h"
+
+namespace memberbench {
+namespace {
+
+std::string size_label(std::size_t size) {
+  if (size % 1'000'000 == 0) return fmt::format("{}m", size / 1'000'000);
+  return size % 1000 == 0 ? fmt::format("{}k", size / 1000) : std::to_string(size);
+}
+
+int run_one(const Plan& plan, KeySet keys, const ResultFile& file) {
+  const InterruptGuard guard;
+  const Run run = measure(plan, std::move(keys));
+  file.deliver(result_json(run), result_table(run));
+  if (InterruptGuard::caught() != 0) return 128 + InterruptGuard::caught();
+  return run.any_failed() ? kExitFailure : 0;
+}
+
+}  // namespace
+
+int bench_command(const BenchArguments& arguments, const Contenders& contenders) {
+  const DatasetArguments& dataset = arguments.dataset;
+  const std::uint64_t seed = arguments.settings.seed;
+  if (dataset.sizes.empty() && dataset.keys_file.empty()) {
+    throw InputError("give --dataset SIZE, such as 100k, or --keys FILE; --help has the rest");
+  }
+  if (dataset.keys_file == "-" && arguments.queries_file == "-") {
+    throw InputError("--keys and --queries cannot both read standard input");
+  }
+  Plan plan = make_plan(arguments, contenders);
+  const std::vector<std::size_t> sizes = dataset_sizes(dataset);
+  const std::vector inputs{dataset.keys_file, arguments.queries_file};
+  KeyList replay;
+  if (!arguments.queries_file.empty()) replay = read_queries(arguments.queries_file);
+  plan.replay = &replay;
+
+  if (sizes.empty()) {
+    const ResultFile file(arguments.output, "keys", false, inputs);
+    return run_one(plan, read_key_set(dataset.keys_file, seed), file);
+  }
+  std::vector<ResultFile> files;
+  files.reserve(sizes.size());
+  for (const std::size_t size : sizes)
+    files.emplace_back(arguments.output, size_label(size), sizes.size() > 1, inputs);
+  int status = 0;
+  for (std::size_t i = 0; i < sizes.size() && status <= kExitFailure; ++i) {
+    fmt::print(stderr, "generating {} {}\n", grouped(sizes[i]), dataset.kind);
+    status = std::max(status, run_one(plan, generate(dataset.kind, sizes[i], seed), files[i]));
+  }
+  return status;
+}
+
+}  // namespace memberbench

@@ -1,0 +1,57 @@
+#include "memberbench/cli/cli.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "memberbench/cli/commands.h"
+#include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/worker.h"
+
+namespace memberbench {
+namespace {
+
+int report(std::string message, int status) {
+  std::ranges::replace_if(
+      message, [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::fputs(fmt::format("run_bench: {}\n", message).c_str(), stderr);
+  return status;
+}
+
+Contenders with_builtin(const Contenders& extra) {
+  Contenders all = builtin_contenders();
+  for (const Contender& contender : extra) {
+    if (std::ranges::count(all, contender.name, &Contender::name) > 0) {
+      throw InputError(fmt::format("two contenders are named '{}'", contender.name));
+    }
+    // At the end of its family, so that tables stay grouped.
+    const auto last =
+        std::ranges::find(all.rbegin(), all.rend(), contender.family, &Contender::family);
+    all.insert(last == all.rend() ? all.end() : last.base(), contender);
+  }
+  return all;
+}
+
+}  // namespace
+
+int run_cli(int argc, char** argv, const Contenders& extra) {
+  try {
+    const Contenders contenders = with_builtin(extra);
+    if (argc == 3 && std::string_view(argv[1]) == kWorkerFlag)
+      serve(contenders, std::stoi(argv[2]));
+    const int status = dispatch(argc, argv, contenders);
+    if (std::fflush(stdout) != 0)
+      throw InputError(fmt::format("cannot write the output: {}", std::strerror(errno)));
+    return status;
+  } catch (const InputError& error) {
+    return report(error.what(), kExitBadInput);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", kExitFailure);
+  } catch (const std::exception& error) {
+    return report(error.what(), kExitFailure);
+  }
+}
+
+}  // namespace memberbench

@@ -1,0 +1,161 @@
+// The grammar of the command line. No other file includes CLI11, which is slow to compile.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "memberbench/cli/commands.h"
+#include "memberbench/datasets/generate.h"
+#include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/context.h"
+
+namespace memberbench {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  run_bench --dataset 10m
+  run_bench --keys names.txt --structures filters,packed_set --fpr 0.001
+  run_bench --dataset 1m --structures memory --workloads all --threads 1,2
+  run_bench --dataset 1k,100k,10m --kind urls
+
+Exit status: 0 success, 1 a contender failed, 2 bad usage or input.)";
+
+// CLI11's own conversions let NaN through a range, read 010 as eight and wrap -1 around.
+template <class Number>
+CLI::Validator between(Number low, Number high, const std::string& wanted) {
+  const auto check = [=](std::string& text) -> std::string {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error == std::errc() && end == text.data() + text.size() && value >= low && value <= high) {
+      text = fmt::format("{}", value);
+      return "";
+    }
+    return fmt::format("'{}' is not {}", text, wanted);
+  };
+  return {check, ""};
+}
+
+CLI::Validator named_file() {
+  return {[](const std::string& text) { return text.empty() ? "the file name is empty" : ""; }, ""};
+}
+
+template <class Item>
+CLI::Option* add_list(CLI::App& app, const char* flag, std::vector<Item>& items,
+                      const std::string& help) {
+  return app.add_option(flag, items, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
+}
+
+void add_generator(CLI::App& app, DatasetArguments& dataset, std::uint64_t& seed) {
+  add_list(app, "--dataset", dataset.sizes, "Generate this many keys: 500, 100k, 10m")
+      ->type_name("SIZES");
+  app.add_option("--kind", dataset.kind, "What the generated keys are")
+      ->check(CLI::IsMember(key_kinds()))
+      ->type_name("")
+      ->capture_default_str();
+  app.add_option("--seed", seed, "For the keys, the queries and the hashes")
+      ->transform(between<std::uint64_t>(0, UINT64_MAX, "a whole number from 0 up"))
+      ->type_name("N")
+      ->capture_default_str();
+}
+
+void add_output(CLI::App& app, OutputArguments& output) {
+  app.add_option("--out", output.file, "Write the result here, instead of a new file in results/")
+      ->check(named_file())
+      ->type_name("FILE");
+  app.add_option("--paths-to", output.paths_to, "Append the path of each result to this file")
+      ->envname("MEMBERBENCH_PATHS_TO")
+      ->type_name("FILE");
+}
+
+void add_fpr(CLI::App& app, double& fpr) {
+  app.add_option("--fpr", fpr, "The filters' target false-positive rate")
+      ->check(between(kMinFpr, std::nextafter(1.0, 0.0),
+                      "a rate from 1e-9 to below 1, such as 0.01 for 1%"))
+      ->type_name("P")
+      ->capture_default_str();
+}
+
+void add_bench(CLI::App& app, BenchArguments& bench) {
+  Settings& settings = bench.settings;
+  add_generator(app, bench.dataset, settings.seed);
+  app.add_option("--keys", bench.dataset.keys_file, "Read the keys from this file, one a line")
+      ->check(named_file())
+      ->type_name("FILE")
+      ->excludes("--dataset", "--kind");
+  app.add_option("--queries", bench.queries_file, "Replay these queries, one a line")
+      ->check(named_file())
+      ->type_name("FILE");
+  add_list(app, "--structures", bench.structures,
+           "Names, FILTER+EXACT pairs, or default, filters, memory, all");
+  add_list(app, "--workloads", bench.workloads,
+           fmt::format("{}, or all; the first three by default", fmt::join(kWorkloadNames, ", ")));
+  add_list(app, "--modes", bench.modes, "serial, loop, batch; all by default");
+  add_list(app, "--threads", bench.threads, "Numbers of concurrent readers")
+      ->transform(between(1, 1024, "a number of threads from 1 to 1024"));
+  add_fpr(app, settings.fpr);
+  app.add_option("--hit-rate", settings.hit_rate,
+                 "The share of present keys in mixed, zipf and churn")
+      ->check(between(0.0, 1.0, "a share from 0 to 1"))
+      ->type_name("P")
+      ->capture_default_str();
+  app.add_option("--repetitions", settings.repetitions, "Rounds of timing")
+      ->transform(between(1, 10000, "a number from 1 to 10000"))
+      ->type_name("N")
+      ->capture_default_str();
+  app.add_option("--pass-seconds", settings.pass_seconds,
+                 "The length of a timed pass; 0.008 to 0.04 by dataset size")
+      ->check(between(1e-4, 60.0, "a time from 0.0001 to 60"))
+      ->type_name("S");
+  app.add_option("--huge-pages", bench.huge_pages,
+                 "Transparent huge pages, for all contenders alike")
+      ->check(CLI::IsMember({"on", "off"}))
+      ->type_name("")
+      ->capture_default_str();
+  app.add_option("--timeout", bench.timeout_seconds,
+                 "Fail a contender whose build, check or pass takes longer")
+      ->check(between(1.0, 1e6, "a number of seconds from 1 to 1000000"))
+      ->type_name("S");
+  app.add_option("--memory-limit", bench.memory_limit,
+                 "For the contenders together, such as 4GB; by default what is free")
+      ->type_name("SIZE");
+  add_output(app, bench.output);
+}
+
+}  // namespace
+
+int dispatch(int argc, char** argv, const Contenders& contenders) {
+  CLI::App app(
+      "Which structure should hold my keys? Measures lookup time, memory and false positives.",
+      "run_bench");
+  app.set_version_flag("--version", fmt::format("memberbench {}", version()));
+  app.require_subcommand(0, 1);
+
+  BenchArguments bench;
+  add_bench(app, bench);
+
+  bool as_json = false;
+  CLI::App* list = app.add_subcommand("list", "List the contenders");
+  list->add_flag("--json", as_json, "As JSON");
+
+  CLI::App* generate = app.add_subcommand("generate", "Print a generated dataset, one key a line");
+  add_generator(*generate, bench.dataset, bench.settings.seed);
+
+  app.footer(kExamples);  // last, so that the subcommands do not inherit it
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+
+  if (list->parsed()) return list_command(as_json, contenders);
+  if (generate->parsed()) return generate_command(bench.dataset, bench.settings.seed);
+  return bench_command(bench, contenders);
+}
+
+}  // namespace memberbench

@@ -1,0 +1,74 @@
+#include "memberbench/cli/files.h"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "memberbench/cli/quantities.h"
+#include "memberbench/datasets/generate.h"
+#include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/system_files.h"
+#include "memberbench/results/text.h"
+
+namespace memberbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+OutputFile choose_file(const std::string& out, const std::string& label, bool one_of_several,
+                       const std::vector<std::string>& inputs) {
+  if (out.empty()) {
+    return {
+        fmt::format("results/{}-{:%Y%m%d-%H%M%S}.json", label, fmt::localtime(std::time(nullptr))),
+        OutputFile::IfExists::pick_another_name};
+  }
+  fs::path path = out;
+  if (one_of_several)
+    path.replace_filename(
+        fmt::format("{}-{}{}", path.stem().string(), label, path.extension().string()));
+  for (const std::string& input : inputs) {
+    std::error_code missing;
+    if (fs::equivalent(path, input == "-" ? "/dev/stdin" : input, missing)) {
+      throw InputError(fmt::format("--out would overwrite the input {}", input));
+    }
+  }
+  return {path, OutputFile::IfExists::replace};
+}
+
+}  // namespace
+
+std::vector<std::size_t> dataset_sizes(const DatasetArguments& dataset) {
+  std::vector<std::size_t> sizes;
+  for (const std::string& text : dataset.sizes) {
+    const std::size_t size = parse_key_count(text);
+    const auto needed = static_cast<double>(bytes_to_generate(dataset.kind, size));
+    const auto available = static_cast<double>(available_memory());
+    if (needed > available) {
+      throw InputError(fmt::format("generating {} keys needs about {}, and {} is free", text,
+                                   byte_size(needed), byte_size(available)));
+    }
+    if (std::ranges::count(sizes, size) == 0) sizes.push_back(size);
+  }
+  return sizes;
+}
+
+ResultFile::ResultFile(const OutputArguments& output, const std::string& label, bool one_of_several,
+                       const std::vector<std::string>& inputs)
+    : file_(choose_file(output.file, label, one_of_several, inputs)), paths_to_(output.paths_to) {}
+
+void ResultFile::deliver(std::string_view json, const std::string& table) const {
+  fs::path path;
+  try {
+    path = file_.write(json);
+  } catch (const InputError&) {
+    std::fputs(table.c_str(), stdout);
+    throw;
+  }
+  if (!paths_to_.empty()) std::ofstream(paths_to_, std::ios::app) << path.string() << '\n';
+  std::fputs(table.c_str(), stdout);
+  std::fflush(stdout);
+  fmt::print(stderr, "Wrote {}\n", path.string());
+}
+
+}  // namespace memberbench

@@ -1,0 +1,27 @@
+#include <fmt/format.h>
+
+#include "memberbench/cli/commands.h"
+#include "memberbench/results/json_types.h"
+
+namespace memberbench {
+
+int list_command(bool as_json, const Contenders& contenders) {
+  Json entries = Json::array();
+  for (const Contender& each : contenders) {
+    const std::vector<std::string> capabilities = each.capabilities.names();
+    entries.push_back({{"name", each.name},
+                       {"family", each.family},
+                       {"exact", each.exact},
+                       {"capabilities", capabilities},
+                       {"available", each.available()},
+                       {"missing", each.missing}});
+    if (as_json) continue;
+    fmt::print("{:<20} {:<9} {:<12} {}\n", each.name, each.family,
+               each.exact ? "exact" : "approximate",
+               each.available() ? fmt::format("{}", fmt::join(capabilities, ", ")) : each.missing);
+  }
+  if (as_json) fmt::print("{}\n", json_text(entries, 2));
+  return 0;
+}
+
+}  // namespace memberbench

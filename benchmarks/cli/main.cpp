@@ -1,0 +1,3 @@
+#include "memberbench/cli/cli.h"
+
+int main(int argc, char** argv) { return memberbench::run_cli(argc, argv); }

@@ -1,0 +1,80 @@
+#pragma once
+
+// What the parent asks of a worker, and what comes back.
+
+#include <array>
+#include <map>
+#include <string>
+#include <variant>
+
+#include "memberbench/datasets/queries.h"
+#include "memberbench/results/model.h"
+
+namespace memberbench {
+
+enum class Mode : std::uint8_t { serial, loop, batch };
+
+inline constexpr std::array<std::string_view, 3> kModeNames{"serial", "loop", "batch"};
+
+inline std::string_view name(Mode mode) { return kModeNames.at(static_cast<std::size_t>(mode)); }
+
+// Descriptors from share_keys().
+struct SharedData {
+  int present = -1;
+  int absent = -1;
+  std::map<Workload, int> streams;
+};
+
+// The first request. It is answered with a Build.
+struct BuildRequest {
+  std::string contender;
+  SharedData data;
+  std::size_t stride = 1;  // builds from every stride-th key
+  double fpr = 0;
+  std::uint64_t seed = 0;
+};
+
+// Answered with a Check.
+struct CheckRequest {
+  bool after_churn = false;
+};
+
+// Answered with a Pass.
+struct PassRequest {
+  Workload workload = Workload::mixed;
+  Mode mode = Mode::loop;
+  int threads = 1;
+  double seconds = 0;
+  double refill_seconds = 0;  // for bringing the structure back into the caches first
+  int round = 0;
+};
+
+// Destroys the structure. Answered with Released.
+struct ReleaseRequest {};
+
+struct Pass {
+  std::uint64_t operations = 0;
+  double seconds = 0;
+  double cpu_seconds = 0;
+  Histogram latencies;
+  std::map<std::string, double> counters;
+};
+
+struct Released {
+  std::uint64_t bytes = 0;
+};
+
+// In place of any answer: the contender is out of the run.
+struct Dropout {
+  Status status = Status::failed;
+  std::string reason;
+};
+
+using Message = std::variant<BuildRequest, CheckRequest, PassRequest, ReleaseRequest, Build, Check,
+                             Pass, Released, Dropout>;
+
+// One line of text, without the line feed.
+std::string encode(const Message& message);
+Message decode(std::string_view line);
+
+}  // namespace memberbench

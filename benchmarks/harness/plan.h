@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "memberbench/harness/contender.h"
+#include "memberbench/harness/messages.h"
+
+namespace memberbench {
+
+// What the user asked to have measured.
+struct Plan {
+  Contenders contenders;
+  std::optional<Contender> reference;  // for comparing rows of different waves
+  std::vector<Workload> workloads;
+  std::vector<Mode> modes;
+  std::vector<int> threads{1};
+  Settings settings;  // a pass_seconds of 0 is chosen by the size of the dataset
+  bool huge_pages = true;
+  std::optional<double> timeout_seconds;
+  std::optional<std::uint64_t> memory_limit;
+  const KeyList* replay = nullptr;
+};
+
+// One combination to time.
+struct Task {
+  Workload workload = Workload::mixed;
+  Mode mode = Mode::loop;
+  int threads = 1;
+
+  RowId row(const Contender& contender) const;
+};
+
+// Every combination in the plan.
+std::vector<Task> all_tasks(const Plan& plan);
+
+// Why the contender cannot do the task, or nothing if it can.
+std::optional<std::string_view> obstacle(const Contender& contender, const Task& task);
+
+}  // namespace memberbench

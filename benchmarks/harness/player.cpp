@@ -1,0 +1,111 @@
+#include "memberbench/harness/player.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace memberbench {
+
+Player::Player(Workload workload, const SharedKeys& stream, bool exact, std::size_t dataset_keys)
+    : workload_(workload), stream_(stream), exact_(exact), dataset_keys_(dataset_keys) {}
+
+bool Player::play(Subject& subject, Pace pace, Pass& pass) {
+  if (at_end() && workload_ == Workload::churn) rewind(subject);
+  if (at_end()) position_ = 0;
+  std::size_t& chunk_size = chunk_sizes_.at(static_cast<std::size_t>(pace));
+  const Keys keys = stage(chunk_size);
+  const Chunk chunk{
+      .keys = keys,
+      .answers = answers_,
+      .fenced = pace == Pace::fenced || pace == Pace::stamped,
+      .stamps = std::span(stamps_).first(pace == Pace::stamped ? keys.size() + 1 : 0)};
+
+  fence();
+  const auto start = Clock::now();
+  run(subject, pace, chunk);
+  fence();
+  const double seconds = seconds_since(start);
+
+  check(keys.size());
+  if (workload_ == Workload::erase) {
+    for (const std::string_view key : keys) subject.apply(Op::insert, key);
+  }
+  position_ += keys.size();
+  pass.operations += keys.size();
+  pass.seconds += seconds;
+  for (std::size_t i = 1; i < chunk.stamps.size(); ++i) {
+    pass.latencies.add(std::chrono::nanoseconds(stamps_[i] - stamps_[i - 1]).count());
+  }
+
+  const double full_chunk_seconds =
+      seconds * static_cast<double>(chunk_size) / static_cast<double>(keys.size());
+  const bool grows = full_chunk_seconds < 1e-3 && chunk_size < kLargestChunk;
+  if (grows) chunk_size *= 2;
+  if (full_chunk_seconds > 4e-3) chunk_size -= chunk_size / 2;
+  return grows;
+}
+
+void Player::rewind(Subject& subject) {
+  while (position_ > 0) {
+    const Op done = op(--position_);
+    if (done != Op::lookup)
+      subject.apply(done == Op::insert ? Op::erase : Op::insert, stream_.keys[position_]);
+  }
+}
+
+Op Player::op(std::size_t i) const {
+  if (workload_ == Workload::churn) return churn_op(truth(i));
+  return workload_ == Workload::insert ? Op::insert : Op::erase;
+}
+
+Keys Player::stage(std::size_t count) {
+  count = std::min(count, stream_.keys.size() - position_);
+  if (workload_ == Workload::erase) {  // distinct keys, and a small share of the set
+    const std::size_t period = erase_period(dataset_keys_);
+    count = std::min({count, period - position_ % period, dataset_keys_ / 4 + 1});
+  }
+  while (stream_.keys.subspan(position_, count).byte_size() > kChunkBytes) count /= 2;
+
+  const KeySpan source = stream_.keys.subspan(position_, count);
+  bytes_.assign(source[0].data(), source.byte_size());
+  for (std::size_t i = 0; i < count; ++i) {
+    keys_[i] = {bytes_.data() + (source.offsets[i] - source.offsets[0]), source[i].size()};
+    // An answer that the subject fails to write is then a wrong one.
+    answers_[i] = (truth(position_ + i) & 1) == 0;
+    if (mutates(workload_)) ops_[i] = op(position_ + i);
+  }
+  completions_.clear();
+  return Keys(keys_).first(count);
+}
+
+void Player::run(Subject& subject, Pace pace, const Chunk& chunk) {
+  if (mutates(workload_)) {
+    subject.apply(chunk, ops_.data());
+  } else if (workload_ == Workload::prefix) {
+    subject.complete(chunk, completions_, completion_ends_.data());
+  } else if (pace == Pace::batch) {
+    subject.look_up_batch(chunk.keys, chunk.answers);
+  } else {
+    subject.look_up(chunk);
+  }
+}
+
+void Player::check(std::size_t count) const {
+  bool wrong = false;
+  if (workload_ == Workload::prefix) {
+    for (std::size_t i = 0, begin = 0; i < count; begin = completion_ends_[i++]) {
+      const auto lines = std::string_view(completions_).substr(begin, completion_ends_[i] - begin);
+      wrong |= completions_digest(lines) != truth(position_ + i);
+    }
+  } else {
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool expected = (truth(position_ + i) & 1) != 0;
+      wrong |= (answers_[i] != expected) & (exact_ | expected);
+    }
+  }
+  if (wrong)
+    throw std::runtime_error(
+        fmt::format("it answered wrongly in the {} workload", name(workload_)));
+}
+
+}  // namespace memberbench

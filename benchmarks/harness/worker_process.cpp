@@ -1,0 +1,85 @@
+#include "memberbench/harness/worker_process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "memberbench/harness/interrupt.h"
+#include "memberbench/harness/worker.h"
+
+namespace memberbench {
+namespace {
+
+// glibc asks for huge pages only in steps of the heap that are large enough, hence the padding.
+constexpr const char* kHugePageTunables = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=268435456";
+constexpr const char* kSmallPageTunables = "glibc.malloc.hugetlb=0";
+
+// The parent has one thread, so anything may be called between fork and exec. The exec matters:
+// a forked worker would fill the parent's freed heap unseen, and glibc reads tunables only there.
+[[noreturn]] void become_worker(pid_t parent, int socket, bool huge_pages) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  setpgid(0, 0);  // Ctrl-C is for the parent, which saves what it has and then ends the workers
+  std::signal(SIGTTOU, SIG_IGN);  // outside the foreground group, writing to a terminal may stop it
+  prctl(PR_SET_THP_DISABLE, huge_pages ? 0 : 1, 0, 0, 0);
+  setenv("GLIBC_TUNABLES", huge_pages ? kHugePageTunables : kSmallPageTunables, 1);
+  dup2(STDERR_FILENO, STDOUT_FILENO);  // a talkative contender must not spoil the table
+  fcntl(socket, F_SETFD, 0);
+  execl("/proc/self/exe", program_invocation_short_name, kWorkerFlag,
+        std::to_string(socket).c_str(), nullptr);
+  _exit(127);
+}
+
+std::string cause_of_death(int status) {
+  if (!WIFSIGNALED(status)) return fmt::format("it exited with status {}", WEXITSTATUS(status));
+  if (WTERMSIG(status) == SIGKILL) return "it was killed, most likely for want of memory";
+  return fmt::format("it crashed ({})", strsignal(WTERMSIG(status)));
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(bool huge_pages) {
+  std::array<int, 2> ends{};
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  channel_ = Channel(Descriptor(ends[0]));
+  const Descriptor far_end(ends[1]);
+  const pid_t parent = getpid();
+  pid_ = checked(fork(), "fork");
+  if (pid_ == 0) become_worker(parent, far_end.get(), huge_pages);
+}
+
+Message WorkerProcess::exchange(const Message& request, double timeout_seconds) {
+  InterruptGuard::throw_if_caught();
+  channel_.send(request);
+  // Counted in waits rather than by the clock, so that time spent suspended is not held against it.
+  constexpr int kWaitsPerSecond = 5;
+  for (double waits = 1; !channel_.wait(1000 / kWaitsPerSecond); ++waits) {
+    InterruptGuard::throw_if_caught();
+    if (waits >= timeout_seconds * kWaitsPerSecond) {
+      throw Dropout{
+          Status::failed,
+          fmt::format("it hung: no answer in {:.0f} s (--timeout allows more)", timeout_seconds)};
+    }
+  }
+  std::optional<Message> answer = channel_.receive();
+  if (!answer) throw Dropout{Status::failed, cause_of_death(stop())};
+  if (const auto* dropout = std::get_if<Dropout>(&*answer)) throw Dropout(*dropout);
+  return std::move(*answer);
+}
+
+int WorkerProcess::stop() {
+  int status = 0;
+  if (pid_ == 0) return status;
+  kill(-pid_, SIGKILL);  // with whatever it started
+  kill(pid_, SIGKILL);   // in case it has no group yet
+  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  pid_ = 0;
+  return status;
+}
+
+}  // namespace memberbench

@@ -1,0 +1,130 @@
+#include "memberbench/results/json.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "memberbench/results/json_types.h"
+
+namespace memberbench {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cache, type, level, size, num_sharing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Context, date, num_cpus, mhz_per_cpu, cpu_scaling_enabled,
+                                   caches, load_avg, library_build_type, cpu, architecture,
+                                   compiler, flags, simd_target, huge_pages, version, commit,
+                                   libraries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, keys, duplicates, mean_length, fingerprint, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, seed, fpr, hit_rate, repetitions, pass_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Estimate, value, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Percentiles, p50_ns, p99_ns, p999_ns, max_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Floor, bytes, dependent_ns, prefetched_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overhead, loop_ns, serial_ns, timer)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Omission, name, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowId, structure, workload, mode, threads)
+NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::failed, "failed"},
+                                      {Status::ok, "ok"},
+                                      {Status::skipped, "skipped"}})
+
+namespace {
+
+Json fpr_json(const Fpr& fpr) {
+  Json json = fpr;
+  const Estimate measured = fpr.measured();
+  json.update({{"measured", measured.value}, {"low", measured.low}, {"high", measured.high}});
+  return json;
+}
+
+Json check_json(const Check& check) {
+  Json json = check;
+  json["fpr"] = fpr_json(check.fpr);
+  return json;
+}
+
+Json structure_json(const StructureResult& result) {
+  Json json{{"name", result.name},      {"family", result.family},
+            {"exact", result.exact},    {"capabilities", result.capabilities},
+            {"status", result.status},  {"reason", result.reason},
+            {"omitted", result.omitted}};
+  if (result.build) json.update(*result.build);
+  if (result.check) json.update(check_json(*result.check));
+  if (result.after_churn) {
+    json["after_churn"] = check_json(result.after_churn->check);
+    json["after_churn"]["memory_bytes"] = result.after_churn->memory_bytes;
+  }
+  return json;
+}
+
+// Five significant digits: the rest is noise, and would double the file.
+double rounded(double value) { return std::stod(fmt::format("{:.5g}", value)); }
+
+Json row_json(const Row& row, std::size_t index) {
+  Json json = row.id;
+  json.update({{"name", row.id.name()},
+               {"run_name", row.id.name()},
+               {"family_index", index},
+               {"per_family_instance_index", 0},
+               {"repetitions", row.samples.size()},
+               {"time_unit", "ns"}});
+  return json;
+}
+
+Json repetition_json(Json json, const Sample& sample, std::size_t round) {
+  json.update({{"run_type", "iteration"},
+               {"repetition_index", round},
+               {"iterations", sample.iterations},
+               {"real_time", rounded(sample.real_time)},
+               {"cpu_time", rounded(sample.cpu_time)}});
+  json.update(sample.counters);
+  if (sample.reference_time) json["reference_time"] = rounded(*sample.reference_time);
+  if (!sample.latencies.counts.empty()) json.update(sample.latencies.percentiles());
+  return json;
+}
+
+Json median_json(Json json, const Row& row) {
+  std::vector<double> cpu_times;
+  cpu_times.reserve(row.samples.size());
+  for (const Sample& sample : row.samples) cpu_times.push_back(sample.cpu_time);
+  const Estimate time = row.time();
+  json.update({{"name", row.id.name() + "_median"},
+               {"run_type", "aggregate"},
+               {"aggregate_name", "median"},
+               {"aggregate_unit", "time"},
+               {"iterations", row.samples.size()},
+               {"real_time", rounded(time.value)},
+               {"real_time_low", rounded(time.low)},
+               {"real_time_high", rounded(time.high)},
+               {"cpu_time", rounded(median(cpu_times).value)},
+               {"items_per_second", rounded(1e9 / time.value)}});
+  json.update(row.samples.back().counters);
+  if (const auto percentiles = row.percentiles()) json.update(*percentiles);
+  return json;
+}
+
+}  // namespace
+
+std::string result_json(const Run& run) {
+  Json head{{"schema_version", kSchemaVersion}, {"partial", run.partial},
+            {"context", run.context},           {"dataset", run.dataset},
+            {"settings", run.settings},         {"floor", run.floor},
+            {"overhead", run.overhead},         {"structures", Json::array()}};
+  for (const StructureResult& result : run.structures) {
+    head["structures"].push_back(structure_json(result));
+  }
+
+  std::vector<std::string> rows;
+  for (std::size_t i = 0; i < run.rows.size(); ++i) {
+    const Row& row = run.rows[i];
+    const Json common = row_json(row, i);
+    for (std::size_t round = 0; round < row.samples.size(); ++round) {
+      rows.push_back(json_text(repetition_json(common, row.samples[round], round)));
+    }
+    rows.push_back(json_text(median_json(common, row)));
+  }
+
+  // The rows go last and one to a line, so that the file can be read with head and grep.
+  std::string text = json_text(head, 1);
+  text.resize(text.rfind('\n'));
+  return fmt::format("{},\n \"benchmarks\": [\n  {}\n ]\n}}\n", text, fmt::join(rows, ",\n  "));
+}
+
+}  // namespace memberbench

@@ -1,0 +1,49 @@
+#include "memberbench/results/model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace memberbench {
+
+std::string RowId::name() const {
+  return fmt::format("{}/{}/{}{}", structure, workload, mode,
+                     threads == 1 ? "" : fmt::format("/threads:{}", threads));
+}
+
+Estimate Row::time() const {
+  std::vector<double> times;
+  times.reserve(samples.size());
+  for (const Sample& sample : samples) times.push_back(sample.real_time);
+  return median(times);
+}
+
+std::optional<Percentiles> Row::percentiles() const {
+  Histogram pooled;
+  for (const Sample& sample : samples) pooled.merge(sample.latencies);
+  if (pooled.counts.empty()) return std::nullopt;
+  return pooled.percentiles();
+}
+
+Estimate ratio(const Row& a, const Row& b) {
+  std::vector<double> ratios;
+  for (std::size_t round = 0; round < std::min(a.samples.size(), b.samples.size()); ++round) {
+    const Sample& x = a.samples[round];
+    const Sample& y = b.samples[round];
+    const double drift =
+        x.reference_time && y.reference_time ? *x.reference_time / *y.reference_time : 1;
+    ratios.push_back(x.real_time / y.real_time / drift);
+  }
+  return median(ratios);
+}
+
+const Row* Run::find(const RowId& id) const {
+  const auto row = std::ranges::find(rows, id, &Row::id);
+  return row == rows.end() ? nullptr : &*row;
+}
+
+bool Run::any_failed() const {
+  return std::ranges::count(structures, Status::failed, &StructureResult::status) > 0;
+}
+
+}  // namespace memberbench

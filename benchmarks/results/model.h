@@ -1,0 +1,169 @@
+#pragma once
+
+// What a run measured. docs/results.md describes each field as it appears in the JSON.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "memberbench/results/histogram.h"
+#include "memberbench/results/statistics.h"
+
+namespace memberbench {
+
+struct Cache {
+  std::string type;
+  int level = 0;
+  std::int64_t size = 0;
+  int num_sharing = 0;
+};
+
+struct Context {
+  std::string date;
+  int num_cpus = 0;
+  int mhz_per_cpu = 0;
+  bool cpu_scaling_enabled = false;
+  std::vector<Cache> caches;
+  std::vector<double> load_avg;
+  std::string library_build_type;
+  std::string cpu;
+  std::string architecture;
+  std::string compiler;
+  std::string flags;
+  std::string simd_target;
+  std::string huge_pages;
+  std::string version;
+  std::string commit;
+  std::map<std::string, std::string> libraries;
+};
+
+struct Dataset {
+  std::uint64_t keys = 0;
+  std::uint64_t duplicates = 0;
+  double mean_length = 0;
+  std::string fingerprint;
+  std::string source;
+};
+
+struct Settings {
+  std::uint64_t seed = 1;
+  double fpr = 0.01;
+  double hit_rate = 0.5;
+  int repetitions = 9;
+  double pass_seconds = 0;
+};
+
+// One random cache-line read in a buffer of `bytes`.
+struct Floor {
+  std::uint64_t bytes = 0;
+  Estimate dependent_ns;
+  Estimate prefetched_ns;
+};
+
+// What the harness measures for a structure that does nothing. No figure has it subtracted.
+struct Overhead {
+  double loop_ns = 0;
+  double serial_ns = 0;
+  Percentiles timer;
+};
+
+struct Build {
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t peak_build_bytes = 0;
+  std::uint64_t resident_bytes = 0;
+  std::uint64_t huge_page_bytes = 0;
+  double build_seconds = 0;
+};
+
+struct Fpr {
+  double target = 0;
+  std::optional<double> theory;
+  std::uint64_t false_positives = 0;
+  std::uint64_t trials = 0;
+
+  Estimate measured() const { return proportion(false_positives, trials); }
+  bool misses_target() const { return measured().low > target; }
+};
+
+struct Check {
+  std::uint64_t present_checked = 0;
+  std::uint64_t false_negatives = 0;
+  Fpr fpr;
+};
+
+struct AfterChurn {
+  std::uint64_t memory_bytes = 0;
+  Check check;
+};
+
+enum class Status : std::uint8_t { ok, skipped, failed };
+
+// A combination that was asked for and not run.
+struct Omission {
+  std::string name;
+  std::string reason;
+};
+
+struct StructureResult {
+  std::string name;
+  std::string family;
+  bool exact = false;
+  std::vector<std::string> capabilities;
+  Status status = Status::ok;
+  std::string reason;
+  std::optional<Build> build;
+  std::optional<Check> check;
+  std::optional<AfterChurn> after_churn;
+  std::vector<Omission> omitted;
+};
+
+// One pass of one row. Times are nanoseconds per operation.
+struct Sample {
+  double real_time = 0;
+  double cpu_time = 0;
+  std::uint64_t iterations = 0;
+  Histogram latencies;
+  // In a run of several waves: the reference structure's time in the same round.
+  std::optional<double> reference_time;
+  std::map<std::string, double> counters;
+};
+
+struct RowId {
+  std::string structure;
+  std::string workload;
+  std::string mode;
+  int threads = 1;
+
+  std::string name() const;
+  bool operator==(const RowId&) const = default;
+};
+
+struct Row {
+  RowId id;
+  std::vector<Sample> samples;  // one for each round, in order
+
+  Estimate time() const;
+  // Of all rounds pooled; serial rows only.
+  std::optional<Percentiles> percentiles() const;
+};
+
+// The median of a's time over b's, round by round. It is a tie if the interval includes 1.
+Estimate ratio(const Row& a, const Row& b);
+
+struct Run {
+  bool partial = false;
+  Context context;
+  Dataset dataset;
+  Settings settings;
+  std::vector<Floor> floor;
+  std::optional<Overhead> overhead;
+  std::vector<StructureResult> structures;
+  std::vector<Row> rows;
+
+  const Row* find(const RowId& id) const;
+  bool any_failed() const;
+};
+
+}  // namespace memberbench

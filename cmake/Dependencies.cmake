@@ -1,0 +1,36 @@
+# Finds every required library, and names all that are missing in one message.
+
+set(missing "")
+
+macro(need package debian_name)
+  find_package(${package} ${ARGN} QUIET)
+  if(NOT ${package}_FOUND)
+    string(APPEND missing "\n  ${package} (Debian: ${debian_name})")
+  endif()
+endmacro()
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT XXHASH_INCLUDE_DIR)
+  string(APPEND missing "\n  xxHash (Debian: libxxhash-dev)")
+endif()
+
+if(MEMBERBENCH_SUITE)
+  need(Threads libc6-dev)
+  need(absl libabsl-dev)
+  need(benchmark libbenchmark-dev)
+  need(Boost libboost1.81-dev CONFIG)
+  need(CLI11 libcli11-dev)
+  need(fmt libfmt-dev 9)
+  need(ICU libicu-dev COMPONENTS uc)
+  need(nlohmann_json nlohmann-json3-dev 3.11)
+  need(tsl-robin-map robin-map-dev)
+  need(ZLIB zlib1g-dev)
+endif()
+if(MEMBERBENCH_TESTS)
+  need(GTest libgtest-dev)
+  need(rapidcheck librapidcheck-dev)
+endif()
+
+if(missing)
+  message(FATAL_ERROR "These libraries are missing or too old:${missing}")
+endif()

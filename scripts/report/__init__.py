@@ -1,0 +1,1 @@
+"""Reads run_bench's result files and presents them."""
