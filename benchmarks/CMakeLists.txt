@@ -38,7 +38,7 @@ list(FILTER sources EXCLUDE REGEX /main.cpp$)
 add_library(memberbench_harness STATIC ${sources})
 add_library(memberbench::harness ALIAS memberbench_harness)
 target_link_libraries(memberbench_harness
-  PUBLIC memberbench_contenders
+  PUBLIC memberbench_core memberbench_contenders
   PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(run_bench cli/main.cpp)

@@ -16,7 +16,7 @@ function(contender name family)
   endif()
 
   if(found)
-    target_sources(memberbench_contenders PRIVATE ${name}.cpp)
+    target_sources(memberbench_contenders PRIVATE ${contender_folder}/${name}.cpp)
     target_link_libraries(memberbench_contenders PRIVATE ${${name}_LIBRARY})
     target_include_directories(memberbench_contenders SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
     string(APPEND declarations "extern const ContenderMaker ${name};\n")
@@ -34,11 +34,10 @@ function(contender name family)
 endfunction()
 
 function(finish_contenders)
-  configure_file(builtin.cpp.in builtin.cpp @ONLY)
+  configure_file(${contender_folder}/builtin.cpp.in builtin.cpp @ONLY)
   target_sources(memberbench_contenders PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/builtin.cpp)
 endfunction()
 
+set(contender_folder ${PROJECT_SOURCE_DIR}/benchmarks/contenders)
 add_library(memberbench_contenders STATIC)
-target_link_libraries(memberbench_contenders
-  PUBLIC memberbench_core
-  PRIVATE absl::flat_hash_set absl::btree Boost::headers tsl::robin_map)
+target_link_libraries(memberbench_contenders PUBLIC memberbench_structures)

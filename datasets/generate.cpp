@@ -17,7 +17,10 @@ struct Kind {
   std::size_t typical_length;
 };
 
-constexpr std::array kKinds{Kind{"usernames", &KeyWriter::username, 13}};
+constexpr std::array kKinds{Kind{"usernames", &KeyWriter::username, 13},
+                            Kind{"emails", &KeyWriter::email, 26},
+                            Kind{"urls", &KeyWriter::url, 65}, Kind{"ips", &KeyWriter::ip, 24},
+                            Kind{"skus", &KeyWriter::sku, 17}};
 
 const Kind& find_kind(std::string_view name) {
   for (const Kind& kind : kKinds) {

@@ -1,11 +1,90 @@
 #include "memberbench/datasets/key_writer.h"
 
+#include <fmt/core.h>
+
+#include <array>
+
 namespace memberbench {
 
 std::string_view KeyWriter::username() {
   key_.clear();
   add_username();
   return key_;
+}
+
+std::string_view KeyWriter::email() {
+  key_.clear();
+  add_username();
+  key_ += '@';
+  add_domain();
+  return key_;
+}
+
+std::string_view KeyWriter::url() {
+  constexpr std::array kSections{"products",     "blog",   "users",         "docs/reference",
+                                 "news/archive", "search", "static/images", "api/v2/items"};
+  key_ = random_.percent(92) ? "https://" : "http://";
+  if (random_.percent(70)) key_ += "www.";
+  add_domain();
+  key_ += '/';
+  key_ += random_.pick_popular(kSections);
+  key_ += '/';
+  add_word(words_.nouns);
+  key_ += '/';
+  add_word(words_.adjectives);
+  for (auto words = 1 + random_.below(3); words > 0; --words) {
+    key_ += '-';
+    add_word(words_.nouns, 20);
+  }
+  if (random_.percent(35)) {
+    key_ += random_.percent(50) ? "?id=" : "/";
+    add_number(random_.skewed_below(1'000'000));
+  }
+  return key_;
+}
+
+std::string_view KeyWriter::ip() {
+  const auto network = random_.skewed_below(1 << 20);  // busy networks hold many of the addresses
+  const auto host = random_.next();
+  if (random_.percent(80)) {
+    const auto first = network >> 16 == 0 ? 10 : 239 + (network >> 16);
+    return key_ =
+               fmt::format("{}.{}.{}.{}", first, network >> 8 & 255, network & 255, host % 254 + 1);
+  }
+  return key_ = fmt::format("2001:db8:{:x}:{:x}:{:x}:{:x}:{:x}:{:x}", network >> 8, network & 255,
+                            host >> 48, host >> 32 & 0xffff, host >> 16 & 0xffff, host & 0xffff);
+}
+
+std::string_view KeyWriter::sku() {
+  constexpr std::array kSizes{"M", "L", "S", "XL", "XS", "XXL"};
+  key_.clear();
+  add_code(words_.nouns, 3);
+  key_ += '-';
+  add_code(words_.surnames, 2);
+  key_ += '-';
+  add_number(random_.skewed_below(100'000), 6);
+  if (random_.percent(50)) {
+    key_ += '-';
+    add_code(words_.adjectives, 3);
+    key_ += '-';
+    key_ += random_.pick_popular(kSizes);
+  }
+  return key_;
+}
+
+void KeyWriter::add_domain() {
+  constexpr std::array kLarge{"example.com", "example.org", "example.net"};
+  if (random_.percent(65)) {
+    key_ += random_.pick_popular(kLarge);
+  } else {
+    add_word(words_.nouns, 30);
+    key_ += ".example";
+  }
+}
+
+void KeyWriter::add_code(const Vocabulary::Words& words, std::size_t letters) {
+  for (const char letter : random_.pick_popular(words).substr(0, letters))
+    key_ += static_cast<char>(letter - 'a' + 'A');
 }
 
 void KeyWriter::add_username() {

@@ -14,10 +14,17 @@ class KeyWriter {
   explicit KeyWriter(std::uint64_t seed) : random_(seed) {}
 
   std::string_view username();
+  // Domains and addresses are from the ranges reserved for examples and for private or future use.
+  std::string_view email();
+  std::string_view url();
+  std::string_view ip();
+  std::string_view sku();
 
  private:
   void add_username();
   void add_stem();
+  void add_domain();
+  void add_code(const Vocabulary::Words& words, std::size_t letters);
   void add_coined_word(unsigned syllables);
   void add_word(const Vocabulary::Words& words, unsigned percent_coined = 0);
   void add_separator();

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "memberbench/structures/detail/hash.h"
+#include "memberbench/structures/detail/order.h"
 #include "memberbench/structures/detail/pipeline.h"
 #include "memberbench/structures/detail/simd.h"
 #include "memberbench/structures/options.h"
@@ -97,12 +97,7 @@ class BinaryFuse {
   }
 
   bool try_build(Keys keys, unsigned extra_segments) {
-    // Sorting drops the duplicates, which could never peel, and makes the writes below local.
-    std::vector<std::uint64_t> hashes(keys.size());
-    std::transform(keys.begin(), keys.end(), hashes.begin(), hasher_);
-    std::sort(hashes.begin(), hashes.end());
-    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
-
+    const auto hashes = detail::distinct_hashes(keys, hasher_);  // duplicates could never peel
     const std::size_t cell_count = lay_out(hashes.size(), extra_segments);
     std::vector<std::uint64_t> xored(cell_count);  // the hashes of the keys that use each cell
     std::vector<std::uint8_t> users(cell_count);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "memberbench/structures/detail/hash.h"
@@ -42,24 +43,27 @@ class PackedSet {
     if (!is_usual(key)) [[unlikely]]
       return contains_unusual(key);
     const Probe probe = locate(key);
+    if (!may_hold(probe)) return false;
     return detail::SlotMatcher(probe.slot, ~Table::kSpillBits)
         .any(table_.first(probe.hash).slots, table_.second(probe.hash).slots);
   }
 
-  void contains_batch(Keys keys, std::span<bool> found) const {
-    detail::lookup_blocks<kBlock>(keys, found,
-                                  [this](Keys block, bool* answers) { search(block, answers); });
+  [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
+    detail::lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
+      if (!table_.is_small()) return search(block, answers);
+      for (const std::string_view key : block) *answers++ = contains(key);
+    });
   }
 
-  bool insert(std::string_view key) {
+  [[gnu::noinline, gnu::flatten]] bool insert(std::string_view key) {
     detail::check_length(key);
     return insert(key, locate(key));
   }
 
-  bool erase(std::string_view key) noexcept {
+  [[gnu::flatten]] bool erase(std::string_view key) noexcept {
     const Place place = find(key, locate(key));
     if (place.bucket == nullptr) return false;
-    table_.writable(*place.bucket).put(place.index, Slot{});
+    table_.remove(*place.bucket, place.index, SlotHash{hasher_});
     garbage_ += is_short(key) ? 0 : key.size();
     --size_;
     return true;
@@ -72,7 +76,7 @@ class PackedSet {
   using Bucket = Table::Bucket;
   using Slot = Table::Slot;
 
-  static constexpr std::size_t kBlock = 512;
+  static constexpr std::size_t kBlock = 1024;
 
   // The low four bits of a slot's high word are a short key's length, or 0. A long key's low word
   // is its hash, made odd so as never to look free, and its high word is offset << 24 | length
@@ -118,98 +122,126 @@ class PackedSet {
     return locate_short(Slot{detail::short_key_words(key.data(), key.size()).low, key.size()});
   }
 
-  static std::uint64_t hash_of(Slot slot, const detail::Hasher& hasher) {
-    const std::array<std::uint64_t, 2> both{slot[0], hasher.quick({slot[0], slot[1]})};
-    return both[(slot[1] & kLengthBits) != 0];
-  }
+  struct SlotHash {
+    const detail::Hasher& hasher;
+
+    std::uint64_t operator()(Slot slot) const {
+      const std::array<std::uint64_t, 2> both{slot[0], hasher.quick({slot[0], slot[1]})};
+      return both[(slot[1] & kLengthBits) != 0];
+    }
+  };
 
   std::string_view long_key(Slot slot) const {
     return {arena_.data() + (slot[1] >> kOffsetShift), static_cast<std::uint16_t>(slot[1] >> 8)};
   }
 
+  bool may_hold(const Probe& probe) const {
+    return !table_.sieve().is_on() || table_.sieve().passes(probe.hash);
+  }
+
+  // A bit for each slot of the first bucket, then for each of the second.
+  unsigned match_both(const Probe& probe, Slot mask) const {
+    return table_.first(probe.hash).match(probe.slot, mask) |
+           table_.second(probe.hash).match(probe.slot, mask) << Table::kSlots;
+  }
+
+  Place place_of(const Probe& probe, unsigned matches) const {
+    const unsigned i = std::countr_zero(matches);
+    return {&table_.either(probe.hash, i >= Table::kSlots), i % Table::kSlots};
+  }
+
   Place find(std::string_view key, const Probe& probe) const {
-    const Slot mask = is_short(key) ? ~Table::kSpillBits : kAllButOffset;
-    unsigned matches = table_.first(probe.hash).match(probe.slot, mask) |
-                       table_.second(probe.hash).match(probe.slot, mask) << Table::kSlots;
+    unsigned matches = match_both(probe, is_short(key) ? ~Table::kSpillBits : kAllButOffset);
     for (; matches != 0; matches &= matches - 1) {
-      const unsigned i = std::countr_zero(matches);
-      const Place place{&table_.either(probe.hash, i >= Table::kSlots), i % Table::kSlots};
-      if (is_short(key) || long_key(place.bucket->get(place.index)) == key) return place;
+      const Place place = place_of(probe, matches);
+      if (is_short(key) || detail::same_key(long_key(place.bucket->get(place.index)), key))
+        return place;
     }
     return {};
   }
 
   [[gnu::noinline, gnu::flatten, gnu::pure]] bool contains_unusual(std::string_view key) const {
-    return find(key, locate(key)).bucket != nullptr;
+    const Probe probe = locate(key);
+    return may_hold(probe) && find(key, probe).bucket != nullptr;
   }
 
-  // Sorts the keys by kind without a branch, and reads a second bucket only after a spill.
-  [[gnu::flatten]] void search(Keys block, bool* answers) const {
+  // A batch goes through its stages as lists of the keys still in doubt, which shrink in place
+  // without a branch.
+  using Doubts = std::span<std::uint16_t>;
+
+  [[gnu::noinline, gnu::flatten]] void search(Keys block, bool* answers) const {
     std::array<std::uint16_t, kBlock> usual;
     std::array<std::uint16_t, kBlock> unusual;
-    std::size_t usual_count = 0;
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      usual[usual_count] = unusual[i - usual_count] = static_cast<std::uint16_t>(i);
-      usual_count += is_usual(block[i]);
-    }
-    search_usual(block, std::span(usual).first(usual_count), answers);
-    search_unusual(block, std::span(unusual).first(block.size() - usual_count), answers);
-  }
-
-  void search_usual(Keys block, std::span<const std::uint16_t> chosen, bool* answers) const {
-    std::array<Probe, kBlock> probes;
-    std::array<std::uint16_t, kBlock> spilled;
-    std::size_t spills = 0;
-    const auto fetch = [](const Bucket* bucket) { detail::prefetch(bucket); };
-    detail::pipeline(
-        chosen.size(),
-        [&](std::size_t i) {
-          const std::string_view key = block[chosen[i]];
-          probes[i] = locate_short(detail::pieces_with_size(key.data(), key.size()));
-          return &table_.first(probes[i].hash);
-        },
-        fetch,
-        [&](std::size_t i, const Bucket* first) {
-          const bool found = answers[chosen[i]] = first->match(probes[i].slot) != 0;
-          spilled[spills] = static_cast<std::uint16_t>(i);
-          spills += first->spilled(probes[i].hash) & !found;
-        });
-    detail::pipeline(
-        spills, [&](std::size_t i) { return &table_.second(probes[spilled[i]].hash); }, fetch,
-        [&](std::size_t i, const Bucket* second) {
-          answers[chosen[spilled[i]]] = second->match(probes[spilled[i]].slot) != 0;
-        });
-  }
-
-  void search_unusual(Keys block, std::span<const std::uint16_t> chosen, bool* answers) const {
-    struct Candidate {
-      Slot slot;
-      std::size_t index;
-    };
-    std::array<Candidate, kBlock> candidates;
     std::size_t count = 0;
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      usual[count] = unusual[i - count] = static_cast<std::uint16_t>(i);
+      count += is_usual(block[i]);
+    }
+    std::fill_n(answers, block.size(), false);
+
+    std::array<Probe, kBlock> probes;
+    const auto locate_usual = [&](std::size_t i) {
+      return probes[i] = locate_short(detail::pieces_with_size(block[i].data(), block[i].size()));
+    };
+    const auto located = [&](std::size_t i) { return probes[i]; };
+    const Doubts first{usual.data(), count};
+    const Doubts spilled =
+        table_.sieve().is_on()
+            ? search_bucket<false>(sift(first, locate_usual), located, probes.data(), answers)
+            : search_bucket<false>(first, locate_usual, probes.data(), answers);
+    const Doubts others = sift({unusual.data(), block.size() - count},
+                               [&](std::size_t i) { return probes[i] = locate(block[i]); });
+    search_bucket<true>(spilled, located, probes.data(), answers);
+    search_unusual(others, block, probes.data(), answers);
+  }
+
+  template <class Locate>
+  Doubts sift(Doubts doubts, Locate probe_of) const {
+    std::size_t kept = 0;
+    for (const std::uint16_t i : doubts) {
+      doubts[kept] = i;
+      kept += may_hold(probe_of(i));
+    }
+    return doubts.first(kept);
+  }
+
+  // Returns the keys that may have spilled from this bucket.
+  template <bool kSecond, class Locate>
+  Doubts search_bucket(Doubts doubts, Locate probe_of, const Probe* probes, bool* answers) const {
+    std::size_t kept = 0;
+    detail::pipeline(
+        doubts.size(),
+        [&](std::size_t n) { return &table_.either(probe_of(doubts[n]).hash, kSecond); },
+        [](const Bucket* bucket) { detail::prefetch(bucket); },
+        [&](std::size_t n, const Bucket* bucket) {
+          const std::size_t i = doubts[kept] = doubts[n];
+          const bool found = answers[i] = bucket->match(probes[i].slot) != 0;
+          kept += bucket->spilled(probes[i].hash) & !found;
+        });
+    return doubts.first(kept);
+  }
+
+  void search_unusual(Doubts doubts, Keys block, Probe* probes, bool* answers) const {
+    std::size_t kept = 0;
     detail::pipeline<32>(
-        chosen.size(), [&](std::size_t i) { return locate(block[chosen[i]]); }, fetcher(table_),
-        [&](std::size_t i, const Probe& probe) {
-          const unsigned matches = table_.first(probe.hash).match(probe.slot, kAllButOffset) |
-                                   table_.second(probe.hash).match(probe.slot, kAllButOffset)
-                                       << Table::kSlots;
-          const unsigned place = std::countr_zero(matches | 0x80);
-          candidates[count] = {
-              table_.either(probe.hash, place >= Table::kSlots).get(place % Table::kSlots),
-              chosen[i]};
-          answers[chosen[i]] = matches != 0;  // final for a key of under 4 bytes
-          count += (matches != 0) & !is_short(block[chosen[i]]);
+        doubts.size(), [&](std::size_t n) { return probes[doubts[n]]; }, fetcher(table_),
+        [&](std::size_t n, const Probe& probe) {
+          const std::size_t i = doubts[kept] = doubts[n];
+          const unsigned matches = match_both(probe, kAllButOffset);
+          const Place likeliest = place_of(probe, matches | 0x80);
+          probes[i].slot = likeliest.bucket->get(likeliest.index);
+          answers[i] = matches != 0;  // final for a key of under 4 bytes
+          kept += (matches != 0) & !is_short(block[i]);
         });
     detail::pipeline<32>(
-        count, [&](std::size_t i) { return long_key(candidates[i].slot); },
+        kept, [&](std::size_t n) { return long_key(probes[doubts[n]].slot); },
         [](std::string_view stored) {
           detail::prefetch(stored.data());
           detail::prefetch(stored.data() + stored.size());
         },
-        [&](std::size_t i, std::string_view stored) {
-          const std::string_view key = block[candidates[i].index];
-          answers[candidates[i].index] = stored == key || contains_unusual(key);
+        [&](std::size_t n, std::string_view stored) {
+          const std::string_view key = block[doubts[n]];
+          answers[doubts[n]] = detail::same_key(stored, key) || contains_unusual(key);
         });
   }
 
@@ -220,23 +252,35 @@ class PackedSet {
       long_bytes += is_short(key) ? 0 : key.size();
     }
     arena_.reserve(long_bytes);
+    // A key whose buckets are both full waits in line while the buckets one move away arrive.
+    std::array<const std::string_view*, 8> waiting{};
+    std::size_t turn = 0;
     const std::uint64_t first_seed = seed_;
     detail::pipeline<32>(
         keys.size(), [&](std::size_t i) { return locate(keys[i]); }, fetcher(table_),
         [&](std::size_t i, const Probe& probe) {
-          insert(keys[i], seed_ == first_seed ? probe : locate(keys[i]));
+          const std::string_view* key = &keys[i];
+          if (seed_ == first_seed && table_.vacancies(probe.hash) != 0) [[likely]] {
+            insert(*key, probe);
+            return;
+          }
+          table_.prefetch_moves(probe.hash, SlotHash{hasher_});
+          std::swap(key, waiting[turn++ % waiting.size()]);
+          if (key != nullptr) insert(*key);
         });
+    for (const std::string_view* key : waiting) {
+      if (key != nullptr) insert(*key);
+    }
   }
 
-  [[gnu::flatten]] bool insert(std::string_view key, Probe probe) {
+  bool insert(std::string_view key, Probe probe) {
     if (find(key, probe).bucket != nullptr) return false;
     const bool full = size_ * 100 >= table_.bucket_count() * Table::kSlots * 90;
     if (!is_short(key)) {
       if (arena_.size() + key.size() > arena_.capacity()) make_arena_room(key.size());
       probe.slot[1] |= arena_.size() << kOffsetShift;
     }
-    if (full || !table_.add(probe.slot, probe.hash,
-                            [this](Slot slot) { return hash_of(slot, hasher_); })) [[unlikely]] {
+    if (full || !table_.add(probe.slot, probe.hash, SlotHash{hasher_})) [[unlikely]] {
       return grow_and_insert(key, full);
     }
     if (!is_short(key)) arena_.insert(arena_.end(), key.begin(), key.end());
@@ -257,10 +301,10 @@ class PackedSet {
     for (; !try_rebuild(buckets, seed); ++seed) buckets = a_little_more(buckets);
   }
 
-  [[gnu::flatten]] bool try_rebuild(std::size_t buckets, std::uint64_t seed) {
+  [[gnu::noinline, gnu::flatten]] bool try_rebuild(std::size_t buckets, std::uint64_t seed) {
     Table fresh(buckets);
     const detail::Hasher hasher(seed);
-    const auto rehash = [&](Slot slot) { return hash_of(slot, hasher); };
+    const SlotHash rehash{hasher};
     bool fits = true;
     detail::pipeline(
         table_.bucket_count() * Table::kSlots,

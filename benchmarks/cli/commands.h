@@ -37,9 +37,19 @@ struct BenchArguments {
   std::string memory_limit;
 };
 
+struct FprArguments {
+  OutputArguments output;
+  std::string capacity = "100k";
+  double fpr = Settings().fpr;
+  std::uint64_t seed = Settings().seed;
+  std::vector<std::string> structures{"filters"};
+  std::size_t examples = 0;
+};
+
 // Each returns the exit status, and throws InputError for bad usage or input.
 int dispatch(int argc, char** argv, const Contenders& contenders);
 int bench_command(const BenchArguments& arguments, const Contenders& contenders);
+int fpr_command(const FprArguments& arguments, const Contenders& contenders);
 int list_command(bool as_json, const Contenders& contenders);
 int generate_command(const DatasetArguments& dataset, std::uint64_t seed);
 

@@ -18,6 +18,7 @@ constexpr const char* kExamples = R"(Examples:
   run_bench --keys names.txt --structures filters,packed_set --fpr 0.001
   run_bench --dataset 1m --structures memory --workloads all --threads 1,2
   run_bench --dataset 1k,100k,10m --kind urls
+  run_bench fpr --capacity 1000 --fpr 0.01 --examples 3
 
 Exit status: 0 success, 1 a contender failed, 2 bad usage or input.)";
 
@@ -49,6 +50,13 @@ CLI::Option* add_list(CLI::App& app, const char* flag, std::vector<Item>& items,
       ->type_name("LIST");
 }
 
+void add_seed(CLI::App& app, std::uint64_t& seed) {
+  app.add_option("--seed", seed, "For the keys, the queries and the hashes")
+      ->transform(between<std::uint64_t>(0, UINT64_MAX, "a whole number from 0 up"))
+      ->type_name("N")
+      ->capture_default_str();
+}
+
 void add_generator(CLI::App& app, DatasetArguments& dataset, std::uint64_t& seed) {
   add_list(app, "--dataset", dataset.sizes, "Generate this many keys: 500, 100k, 10m")
       ->type_name("SIZES");
@@ -56,10 +64,7 @@ void add_generator(CLI::App& app, DatasetArguments& dataset, std::uint64_t& seed
       ->check(CLI::IsMember(key_kinds()))
       ->type_name("")
       ->capture_default_str();
-  app.add_option("--seed", seed, "For the keys, the queries and the hashes")
-      ->transform(between<std::uint64_t>(0, UINT64_MAX, "a whole number from 0 up"))
-      ->type_name("N")
-      ->capture_default_str();
+  add_seed(app, seed);
 }
 
 void add_output(CLI::App& app, OutputArguments& output) {
@@ -125,6 +130,20 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
   add_output(app, bench.output);
 }
 
+void add_curves(CLI::App& app, FprArguments& curves) {
+  app.add_option("--capacity", curves.capacity, "How many keys the filters are sized for")
+      ->type_name("N")
+      ->capture_default_str();
+  add_fpr(app, curves.fpr);
+  add_list(app, "--structures", curves.structures, "Which filters; all by default");
+  app.add_option("--examples", curves.examples,
+                 "Show this many absent keys that each filter claims")
+      ->transform(between(0, 1000, "a number from 0 to 1000"))
+      ->type_name("N");
+  add_seed(app, curves.seed);
+  add_output(app, curves.output);
+}
+
 }  // namespace
 
 int dispatch(int argc, char** argv, const Contenders& contenders) {
@@ -144,6 +163,10 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
   CLI::App* generate = app.add_subcommand("generate", "Print a generated dataset, one key a line");
   add_generator(*generate, bench.dataset, bench.settings.seed);
 
+  FprArguments curves;
+  CLI::App* fpr = app.add_subcommand("fpr", "Measure the filters' false-positive curves");
+  add_curves(*fpr, curves);
+
   app.footer(kExamples);  // last, so that the subcommands do not inherit it
   try {
     app.parse(argc, argv);
@@ -153,6 +176,10 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
     throw InputError(error.what());
   }
 
+  const bool flags_too_early =
+      !app.get_subcommands().empty() && std::string_view(argv[1]).starts_with('-');
+  if (flags_too_early) throw InputError("the name of a command comes before its options");
+  if (fpr->parsed()) return fpr_command(curves, contenders);
   if (list->parsed()) return list_command(as_json, contenders);
   if (generate->parsed()) return generate_command(bench.dataset, bench.settings.seed);
   return bench_command(bench, contenders);

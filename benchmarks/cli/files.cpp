@@ -38,16 +38,19 @@ OutputFile choose_file(const std::string& out, const std::string& label, bool on
 
 }  // namespace
 
+void check_room_to_generate(std::string_view kind, std::size_t keys) {
+  const auto needed = static_cast<double>(bytes_to_generate(kind, keys));
+  const auto available = static_cast<double>(available_memory());
+  if (needed <= available) return;
+  throw InputError(fmt::format("generating {} keys needs about {}, and {} is free", grouped(keys),
+                               byte_size(needed), byte_size(available)));
+}
+
 std::vector<std::size_t> dataset_sizes(const DatasetArguments& dataset) {
   std::vector<std::size_t> sizes;
   for (const std::string& text : dataset.sizes) {
     const std::size_t size = parse_key_count(text);
-    const auto needed = static_cast<double>(bytes_to_generate(dataset.kind, size));
-    const auto available = static_cast<double>(available_memory());
-    if (needed > available) {
-      throw InputError(fmt::format("generating {} keys needs about {}, and {} is free", text,
-                                   byte_size(needed), byte_size(available)));
-    }
+    check_room_to_generate(dataset.kind, size);
     if (std::ranges::count(sizes, size) == 0) sizes.push_back(size);
   }
   return sizes;

@@ -7,6 +7,9 @@
 
 namespace memberbench {
 
+// Throws InputError if memory is too short.
+void check_room_to_generate(std::string_view kind, std::size_t keys);
+
 // The sizes that --dataset lists, each once. Throws InputError if one cannot be generated here.
 std::vector<std::size_t> dataset_sizes(const DatasetArguments& dataset);
 

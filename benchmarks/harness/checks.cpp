@@ -40,6 +40,16 @@ Tally ask_all(const Subject& subject, const Contender& contender, KeySpan keys,
   return tally;
 }
 
+// No key of a dataset has a line feed, so each variant is absent, and distinct from all others.
+KeySpan make_variants(KeySpan keys, int lap, KeyList& variants) {
+  const std::string ending = "\n" + std::to_string(lap);
+  std::string variant;
+  variants.clear();
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    variants.push_back(variant.assign(keys[i]).append(ending));
+  return variants.span();
+}
+
 }  // namespace
 
 bool too_slow_to_finish(Clock::time_point start, std::size_t operations) {
@@ -48,46 +58,45 @@ bool too_slow_to_finish(Clock::time_point start, std::size_t operations) {
   return seconds_since(start) > kPatienceSeconds + kSlowSeconds * static_cast<double>(operations);
 }
 
-void count_false_negatives(const Subject& subject, const Contender& contender, KeySpan present,
-                           Check& check) {
+Check check_present(const Subject& subject, const Contender& contender, KeySpan present) {
   const std::size_t stride =
       contender.exact ? std::max<std::size_t>(present.size() / kStreamLength, 1) : 1;
   const Tally tally = ask_all(subject, contender, present, stride);
-  check.present_checked += tally.asked;
-  check.false_negatives += tally.asked - tally.found;
+  return {.present_checked = tally.asked, .false_negatives = tally.asked - tally.found};
 }
 
-void count_false_positives(const Subject& subject, const Contender& contender, KeySpan absent,
-                           std::uint64_t wanted, Fpr& fpr) {
-  constexpr double kPatienceSeconds = 15;
+Fpr measure_fpr(const Contender& contender, std::size_t copies,
+                const std::function<std::shared_ptr<const Subject>(std::size_t)>& make,
+                KeySpan absent, double target) {
+  Fpr fpr{.target = contender.exact ? 0 : target};
+  const double wanted = contender.exact ? 0 : 100 / target;
   const auto start = Clock::now();
-  const auto add = [&](KeySpan keys) {
-    const Tally tally = ask_all(subject, contender, keys, 1);
-    fpr.trials += tally.asked;
-    fpr.false_positives += tally.found;
-  };
-  add(absent);
-  // No key of a dataset has a line feed, so each variant is absent, and distinct from all others.
   KeyList variants;
-  std::string variant;
-  for (int lap = 1; fpr.trials < wanted && seconds_since(start) < kPatienceSeconds; ++lap) {
-    const std::string ending = "\n" + std::to_string(lap);
-    variants.clear();
-    for (std::size_t i = 0; i < std::min(absent.size(), wanted - fpr.trials); ++i) {
-      variants.push_back(variant.assign(absent[i]).append(ending));
+  for (std::size_t copy = 0; copy < copies; ++copy) {
+    const auto subject = make(copy);
+    fpr.theory = subject->expected_fpr();
+    const auto add = [&](KeySpan keys) {
+      const Tally tally = ask_all(*subject, contender, keys, 1);
+      fpr.trials += tally.asked;
+      fpr.false_positives += tally.found;
+    };
+    const std::size_t first = absent.size() * copy / copies;
+    const KeySpan share = absent.subspan(first, absent.size() * (copy + 1) / copies - first);
+    add(share);
+
+    constexpr double kPatienceSeconds = 15;
+    const double done = static_cast<double>(copy + 1) / static_cast<double>(copies);
+    for (int lap = 1; static_cast<double>(fpr.trials) < wanted * done &&
+                      seconds_since(start) < kPatienceSeconds * done;
+         ++lap) {
+      add(make_variants(share, lap, variants));
     }
-    add(variants.span());
   }
+  return fpr;
 }
 
-Check check_answers(const Subject& subject, const Contender& contender, KeySpan present,
-                    KeySpan absent, double target_fpr) {
-  Check check{
-      .fpr = {.target = contender.exact ? 0 : target_fpr, .theory = subject.expected_fpr()}};
-  count_false_negatives(subject, contender, present, check);
-  const std::uint64_t wanted = contender.exact ? 0 : static_cast<std::uint64_t>(100 / target_fpr);
-  count_false_positives(subject, contender, absent, wanted, check.fpr);
-  return check;
+std::size_t filters_to_pool(std::size_t keys) {
+  return std::clamp<std::size_t>(200'000 / keys, 1, 200);
 }
 
 }  // namespace memberbench

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+
 #include "memberbench/datasets/key_list.h"
 #include "memberbench/harness/contender.h"
 #include "memberbench/results/model.h"
@@ -9,17 +12,18 @@ namespace memberbench {
 // Whether work that is not timed should stop early: true only for a structure as slow as a scan.
 bool too_slow_to_finish(Clock::time_point start, std::size_t operations);
 
-// Counts the present keys that the subject denies: all of them for a filter, else an even sample.
-void count_false_negatives(const Subject& subject, const Contender& contender, KeySpan present,
-                           Check& check);
+// Both throw if the subject's batch and single lookups disagree.
 
-// Adds the absent keys to the trials, and goes on with variants of them until the trials are
-// `wanted` or a few seconds have passed. Batch and single lookups must agree, or it throws.
-void count_false_positives(const Subject& subject, const Contender& contender, KeySpan absent,
-                           std::uint64_t wanted, Fpr& fpr);
+// Looks up present keys: all of them for a filter, else an even sample of a million or more.
+Check check_present(const Subject& subject, const Contender& contender, KeySpan present);
 
-// Both, with enough trials for 100 false positives at a filter's target rate.
-Check check_answers(const Subject& subject, const Contender& contender, KeySpan present,
-                    KeySpan absent, double target_fpr);
+// Looks up every absent key once, shared out among `copies` subjects from `make`. For a filter it
+// goes on with variants of them until 100 false positives are to be expected, or 15 s have passed.
+Fpr measure_fpr(const Contender& contender, std::size_t copies,
+                const std::function<std::shared_ptr<const Subject>(std::size_t)>& make,
+                KeySpan absent, double target);
+
+// A small filter's own rate varies with its seed by more than the sampling error, so several count.
+std::size_t filters_to_pool(std::size_t keys);
 
 }  // namespace memberbench

@@ -106,14 +106,23 @@ class Worker {
       player.rewind(*subject_);
     }
     const SharedKeys absent(data_.absent);
-    return check_answers(*subject_, contender_, present_.keys, absent.keys, options_.fpr);
+    const bool pools = !contender_.exact && !request.after_churn;
+    const auto copy = [this](std::size_t i) -> std::shared_ptr<const Subject> {
+      if (i == 0) return subject_;
+      return contender_.build(present_.keys.views(),
+                              {.fpr = options_.fpr, .seed = options_.seed + i});
+    };
+    Check check = check_present(*subject_, contender_, present_.keys);
+    check.fpr = measure_fpr(contender_, pools ? filters_to_pool(present_.keys.size()) : 1, copy,
+                            absent.keys, options_.fpr);
+    return check;
   }
 
   Contender contender_;
   SharedData data_;
   Options options_;
   SharedKeys present_;
-  std::unique_ptr<Subject> subject_;
+  std::shared_ptr<Subject> subject_;
   std::map<Workload, Queries> queries_;
   Growth growth_;
 };

@@ -102,6 +102,21 @@ Json median_json(Json json, const Row& row) {
 
 }  // namespace
 
+std::string curves_json(const Curves& curves) {
+  Json json{{"schema_version", kSchemaVersion}, {"context", curves.context},
+            {"capacity", curves.capacity},      {"target", curves.target},
+            {"pooled", curves.pooled},          {"omitted", curves.omitted},
+            {"points", Json::array()}};
+  for (const CurvePoint& point : curves.points) {
+    json["points"].push_back({{"curve", point.curve},
+                              {"structure", point.structure},
+                              {"x", point.x},
+                              {"bits_per_key", point.bits_per_key},
+                              {"fpr", fpr_json(point.fpr)}});
+  }
+  return json_text(json, 1) + '\n';
+}
+
 std::string result_json(const Run& run) {
   Json head{{"schema_version", kSchemaVersion}, {"partial", run.partial},
             {"context", run.context},           {"dataset", run.dataset},

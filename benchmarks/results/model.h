@@ -84,7 +84,8 @@ struct Fpr {
   std::uint64_t trials = 0;
 
   Estimate measured() const { return proportion(false_positives, trials); }
-  bool misses_target() const { return measured().low > target; }
+  // A whole number of hashes alone puts a textbook Bloom filter up to 2% over.
+  bool misses_target() const { return measured().low > 1.02 * target; }
 };
 
 struct Check {

@@ -73,6 +73,16 @@ class Run:
         found = dict.fromkeys(row.workload for row in self.rows)
         return sorted(found, key=lambda name: name != "mixed")
 
+    @property
+    def lead(self) -> RowId | None:
+        """The workload and mode that stand for the run: mixed and loop, if it has them."""
+        order = ("loop", "serial", "batch")
+        return min(
+            (row_id._replace(structure="") for row_id in self.rows),
+            key=lambda id_: (self.workloads.index(id_.workload), order.index(id_.mode), id_.threads),
+            default=None,
+        )
+
     def bytes_per_key(self, structure: str) -> float:
         return float(self.structures[structure]["memory_bytes"]) / self.keys
 

@@ -5,6 +5,7 @@
 #endif
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -97,14 +98,16 @@ inline bool same_bytes(const char* a, const char* b, std::size_t size) {
   return load<Words>(a) == load<Words>(b) && load<Words>(a + tail) == load<Words>(b + tail);
 }
 
-// A seeded 64-bit hash: two multiplications up to 16 bytes, three up to 32, XXH3 beyond. Not
-// cryptographic.
+inline bool same_key(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && same_bytes(a.data(), b.data(), b.size());
+}
+
+// A seeded 64-bit hash in the manner of wyhash: one multiplication for each 16 bytes, and one to
+// finish. It is not cryptographic.
 class Hasher {
  public:
   explicit Hasher(std::uint64_t seed)
-      : low_secret_(remix(remix(seed))),
-        high_secret_(remix(low_secret_)),
-        tail_secret_(remix(high_secret_)) {}
+      : low_secret_(remix(remix(seed))), high_secret_(remix(low_secret_)) {}
 
   std::uint64_t operator()(std::string_view key) const {
     if (key.size() - 4 > 12) [[unlikely]]
@@ -122,22 +125,25 @@ class Hasher {
     return fold(quick(short_key_words(key.data(), key.size())) ^ key.size(), kGolden);
   }
 
-  [[gnu::noinline, gnu::flatten, gnu::pure]] static std::uint64_t of_long_key(std::string_view key,
-                                                                              std::uint64_t seed) {
-    return xxh3(key, seed);
-  }
-
   std::uint64_t of_unusual_length(std::string_view key) const {
     if (key.size() < 4) return of_short_key(key);
-    if (key.size() > 32) return of_long_key(key, low_secret_);
-    const std::uint64_t head = quick(load<Words>(key.data())) ^ key.size();
-    const auto tail = load<Words>(key.data() + key.size() - 16);
-    return fold(head + fold(tail.low ^ high_secret_, tail.high ^ tail_secret_), kGolden);
+    std::uint64_t state = high_secret_;
+    const auto absorb = [&](std::size_t at) {
+      const auto words = load<Words>(key.data() + at);
+      state = fold(words.low ^ low_secret_, words.high ^ state);
+    };
+    const std::size_t last_pair = std::max<std::size_t>(key.size(), 32) - 32;
+    for (std::size_t at = 0; at < last_pair; at += 32) {
+      absorb(at);
+      absorb(at + 16);
+    }
+    absorb(last_pair);
+    absorb(key.size() - 16);
+    return fold(state ^ key.size(), kGolden);
   }
 
   std::uint64_t low_secret_;
   std::uint64_t high_secret_;
-  std::uint64_t tail_secret_;
 };
 
 }  // namespace memberbench::detail

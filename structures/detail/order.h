@@ -76,6 +76,15 @@ inline std::vector<std::string_view> sorted_unique(Keys keys) {
   return sorted;
 }
 
+// In ascending order, which also makes the writes that fill a filter local.
+inline std::vector<std::uint64_t> distinct_hashes(Keys keys, const Hasher& hasher) {
+  std::vector<std::uint64_t> hashes(keys.size());
+  std::transform(keys.begin(), keys.end(), hashes.begin(), hasher);
+  std::sort(hashes.begin(), hashes.end());
+  hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+  return hashes;
+}
+
 // Prefix search over any sorted range, given the first key that is not less than the prefix.
 template <class Iterator, class Visit>
 void visit_while_prefixed(Iterator first, Iterator last, std::string_view prefix, Visit& visit) {

@@ -6,7 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "memberbench/structures/detail/cuckoo.h"
 #include "memberbench/structures/detail/hash.h"
+#include "memberbench/structures/detail/sieve.h"
 #include "memberbench/structures/detail/simd.h"
 
 namespace memberbench::detail {
@@ -16,11 +18,14 @@ namespace memberbench::detail {
 // A slot is in the first or the second bucket of its hash. All zeros is a free slot. Bits 4 to 7
 // of each slot's high word belong to the bucket: one of these 16 is set for each slot that ever
 // had to go to its second bucket, so most searches can stop at the first.
+//
+// A table too large for the cache, but not by far, has a sieve of its hashes that does fit. Most
+// searches for absent keys end there, as they do in the tags of a Swiss table.
 class SlotTable {
  public:
   using Slot = Vector16;
 
-  static constexpr std::size_t kSlots = 4;
+  static constexpr std::size_t kSlots = kCuckooSlots;
   static constexpr Slot kSpillBits{0, 0xf0};
 
   struct alignas(kCacheLine) Bucket {
@@ -41,7 +46,14 @@ class SlotTable {
     }
   };
 
-  explicit SlotTable(std::size_t buckets) : buckets_(buckets), bytes_(buckets * sizeof(Bucket)) {}
+  explicit SlotTable(std::size_t buckets)
+      : buckets_(buckets),
+        bytes_(buckets * sizeof(Bucket)),
+        sieve_(!is_small() && bytes_ <= kSieveUpTo ? buckets * kSlots : 0) {}
+
+  // Whether the buckets fit in a core's own cache.
+  bool is_small() const { return bytes_ < 256 << 10; }
+  const Sieve& sieve() const { return sieve_; }
 
   std::span<Bucket> buckets() { return buckets_; }
   std::size_t bucket_count() const { return buckets_.size(); }
@@ -58,10 +70,36 @@ class SlotTable {
     prefetch(&second(hash));
   }
 
+  // A bit for each free slot of the first bucket, then for each of the second.
+  unsigned vacancies(std::uint64_t hash) const {
+    return first(hash).free() | second(hash).free() << kSlots;
+  }
+
+  // Prefetches where the slots of a hash's first bucket could move to.
+  template <class HashOf>
+  void prefetch_moves(std::uint64_t hash, HashOf hash_of) const {
+    std::array<const Bucket*, kSlots> targets;
+    for (std::size_t i = 0; i < targets.size(); ++i) targets[i] = &other(first(hash), i, hash_of);
+    for (const Bucket* target : targets) prefetch(target);
+  }
+
+  // The sieve cannot forget one hash, so it is made anew once a third of what it holds is stale.
+  template <class HashOf>
+  void remove(const Bucket& bucket, std::size_t place, HashOf hash_of) {
+    writable(bucket).put(place, Slot{});
+    if (!sieve_.is_on() || ++stale_ < buckets_.size() * kSlots / 2) return;
+    stale_ = 0;
+    sieve_.clear();
+    for (const Bucket& each : buckets_) {
+      for (std::size_t i = 0; i < kSlots; ++i) sieve_.add(hash_of(each.get(i)));
+    }
+  }
+
   // Adds a slot, moving others if need be. Returns false, with nothing moved, if there is no way.
   template <class HashOf>
   bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
-    const unsigned free = first(hash).free() | second(hash).free() << kSlots;
+    if (sieve_.is_on()) sieve_.add(hash);
+    const unsigned free = vacancies(hash);
     if (free == 0) [[unlikely]]
       return add_by_moving(slot, hash, hash_of);
     const unsigned place = std::countr_zero(free);
@@ -70,52 +108,38 @@ class SlotTable {
   }
 
  private:
+  static constexpr std::size_t kSieveUpTo = 80 << 20;  // beyond it the sieve is out of cache too
+
+  template <class HashOf>
+  const Bucket& other(const Bucket& bucket, std::size_t place, HashOf hash_of) const {
+    const std::uint64_t hash = hash_of(bucket.get(place));
+    return either(hash, &first(hash) == &bucket);
+  }
+
   void move_in(const Bucket& bucket, std::size_t place, Slot slot, std::uint64_t hash) {
     writable(bucket).put(place, slot);
     writable(first(hash)).note_spill(hash, &bucket != &first(hash));
   }
 
-  // Breadth first, for the shortest chain of moves that ends at a free slot (Li, Andersen,
-  // Kaminsky and Freedman, 2014). Step s leads on to steps 2 + 4s to 5 + 4s, one for each slot.
   template <class HashOf>
   [[gnu::noinline, gnu::flatten]] bool add_by_moving(Slot slot, std::uint64_t hash,
                                                      HashOf hash_of) {
-    struct Step {
-      const Bucket* bucket;
-      std::uint64_t hash;  // of the slot that would move into it
-    };
-    constexpr std::size_t kSteps = 2 + 8 + 32 + 128 + 512;
-    std::array<Step, kSteps> steps;
-    steps[0] = {&first(hash), hash};
-    steps[1] = {&second(hash), hash};
-    for (std::size_t parent = 0, end = 2; end < kSteps; ++parent) {
-      const Bucket& full = *steps[parent].bucket;
-      for (std::size_t i = 0; i < kSlots; ++i) {
-        const std::uint64_t moving = hash_of(full.get(i));
-        steps[end++] = {&either(moving, &first(moving) == &full), moving};
-      }
-      // No branch between these, so that their cache misses overlap.
-      unsigned free = 0;
-      for (std::size_t i = 0; i < kSlots; ++i)
-        free |= steps[end - kSlots + i].bucket->free() << kSlots * i;
-      if (free == 0) continue;
-
-      std::size_t step = end - kSlots + std::countr_zero(free) / kSlots;
-      std::size_t place = std::countr_zero(free) % kSlots;
-      for (; step >= 2; step = (step - 2) / kSlots) {
-        const std::size_t from = (step - 2) % kSlots;
-        move_in(*steps[step].bucket, place, steps[(step - 2) / kSlots].bucket->get(from),
-                steps[step].hash);
-        place = from;
-      }
-      move_in(*steps[step].bucket, place, slot, hash);
-      return true;
-    }
-    return false;
+    using Place = CuckooPlace<const Bucket*>;
+    const auto hole = free_a_slot(
+        &first(hash), &second(hash), [&](Place at) { return &other(*at.bucket, at.slot, hash_of); },
+        [](const Bucket* bucket) { return bucket->free(); },
+        [&](Place from, Place to) {
+          const Slot moving = from.bucket->get(from.slot);
+          move_in(*to.bucket, to.slot, moving, hash_of(moving));
+        });
+    if (hole) move_in(*hole->bucket, hole->slot, slot, hash);
+    return hole.has_value();
   }
 
   std::vector<Bucket> buckets_;
   std::size_t bytes_;  // of the buckets, kept so that lookups need not work it out
+  Sieve sieve_;
+  std::size_t stale_ = 0;
 };
 
 }  // namespace memberbench::detail

@@ -214,11 +214,7 @@ class TrieLeaf {
       Group& group = groups()[index];
       for (std::uint32_t matches = group.match(tag(hash)); matches != 0; matches &= matches - 1) {
         const int slot = std::countr_zero(matches);
-        const std::string_view stored = text(group.offsets[slot]);
-        if (stored.size() == suffix.size() &&
-            same_bytes(stored.data(), suffix.data(), suffix.size())) {
-          return {&group, slot};
-        }
+        if (same_key(text(group.offsets[slot]), suffix)) return {&group, slot};
       }
       if ((group.overflow & overflow_bit(hash)) == 0) [[likely]]
         return {nullptr, 0};

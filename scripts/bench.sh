@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds run_bench, runs it with these arguments and draws the plots.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_packages "${suite_packages[@]}"
+build "$root/build" run_bench
+
+written=$(mktemp)
+trap 'rm -f "$written"' EXIT
+status=0
+MEMBERBENCH_PATHS_TO=$written "$root/build/run_bench" "$@" || status=$?
+
+mapfile -t results <"$written"
+if ((${#results[@]} > 0 && status <= 1)); then
+  "$root/scripts/plot.py" "--out=${results[0]%.json}-plots" -- "${results[@]}" >&2
+fi
+exit "$status"

@@ -1,0 +1,143 @@
+"""The figures of one run."""
+
+from collections.abc import Iterator
+
+from matplotlib.figure import Figure
+
+from .labels import label_points
+from .results import MODES, RowId, Run
+from .style import GREY, Axes, Palette, label, log_axis, new_figure, number
+
+
+def ranking(title: str, names: list[str], panels: int) -> tuple[Figure, list[Axes]]:
+    """Panels side by side, with a line for each contender."""
+    size = (max(7, 2 + 3 * panels), 1.5 + 0.24 * len(names))
+    figure, all_axes = new_figure(title, *size, ncols=panels, sharey=True)
+    all_axes[0].set_yticks(range(len(names)), map(label, names))
+    all_axes[0].set_ylim(len(names) - 0.4, -0.6)
+    for axes in all_axes:
+        axes.tick_params(axis="y", length=0)
+        axes.grid(axis="y", linestyle=":")
+        axes.margins(x=0.22)
+    return figure, all_axes
+
+
+def dot(axes: Axes, place: int, value: float, style: dict[str, object], *interval: float) -> None:
+    low, high = interval or (value, value)
+    axes.plot([low, high], [place, place], color=style["color"])
+    axes.plot(value, place, **style)
+    axes.annotate(
+        number(value), (high, place), (7, 0), textcoords="offset points", va="center", fontsize=8
+    )
+
+
+def latency(run: Run, workload: str, palette: Palette) -> Figure:
+    rows = {id_: row for id_, row in run.rows.items() if (id_.workload, id_.threads) == (workload, 1)}
+    names = list(dict.fromkeys(id_.structure for id_ in rows))
+    modes = [mode for mode in MODES if any(id_.mode == mode for id_ in rows)]
+    figure, panels = ranking(f"Time per operation, {workload}\n{run.title}", names, len(modes))
+    floors = run.document["floor"]
+    for axes, mode in zip(panels, modes, strict=True):
+        for place, name in enumerate(names):
+            if row := rows.get(RowId(name, workload, mode)):
+                interval = row.median["real_time_low"], row.median["real_time_high"]
+                dot(axes, place, row.time, palette.line(name), *interval)
+        axes.set_title(mode)
+        if floors and mode != "loop":
+            floor = floors[-1]["dependent_ns" if mode == "serial" else "prefetched_ns"]["value"]
+            axes.axvline(floor, color=GREY, linestyle="--", linewidth=0.8)
+            axes.set_title(f"{mode} (dashed: one read in {number(floors[-1]['bytes'] / 1e6)} MB)")
+        log_axis(axes, "x", "ns, median and 95% interval")
+    return figure
+
+
+def memory(run: Run, palette: Palette) -> Figure:
+    names = list(run.structures)
+    figure, panels = ranking(f"Memory and build cost\n{run.title}", names, 3)
+    columns = (
+        ("memory_bytes", 1, "bytes a key"),
+        ("peak_build_bytes", 1, "bytes a key at the build's peak"),
+        ("build_seconds", 1e9, "ns a key to build"),
+    )
+    for axes, (field, scale, title) in zip(panels, columns, strict=True):
+        for place, name in enumerate(names):
+            value = max(run.structures[name][field] * scale, 1) / run.keys
+            dot(axes, place, value, palette.line(name))
+        log_axis(axes, "x", title)
+    return figure
+
+
+def false_positives(run: Run, filters: list[str], palette: Palette) -> Figure:
+    figure, (axes,) = ranking(f"False positives\n{run.title}", filters, 1)
+    for place, name in enumerate(filters):
+        fpr = run.structures[name]["fpr"]
+        measured, low, high = (100 * fpr[field] for field in ("measured", "low", "high"))
+        dot(axes, place, measured, palette.line(name), low, high)
+        if fpr["theory"] is not None:
+            axes.plot(100 * fpr["theory"], place, "|", color="black", markersize=13)
+    axes.axvline(100 * run.document["settings"]["fpr"], color=GREY, linestyle="--", linewidth=0.8)
+    axes.set_xlim(left=0)
+    axes.set_xlabel("percent, with 95% interval (bar: theory; dashed: target)")
+    return figure
+
+
+def pareto_front(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    front: list[tuple[float, float]] = []
+    for point in sorted(points):
+        if not front or point[1] < front[-1][1]:
+            front.append(point)
+    return front
+
+
+def trade_off(run: Run, lead: RowId, palette: Palette) -> Figure:
+    title = f"Time against memory: {lead.workload} workload, {lead.mode} mode\n{run.title}"
+    figure, (axes,) = new_figure(title, 9, 5.6)
+    points = {
+        name: (max(run.bytes_per_key(name), 1 / run.keys), row.time)
+        for name in run.structures
+        if (row := run.rows.get(lead._replace(structure=name)))
+    }
+    exact = [name for name in points if run.structures[name]["exact"]]
+    for name, point in points.items():
+        fill = palette.colour[name] if name in exact else "white"
+        axes.plot(*point, **palette.line(name), markerfacecolor=fill, markersize=7)
+    if front := pareto_front([points[name] for name in exact]):
+        steps = zip(*front, strict=True)
+        axes.step(*steps, where="post", color=GREY, linestyle="--", linewidth=0.8, zorder=1)
+    axes.margins(0.14)
+    log_axis(axes, "x", "bytes a key (hollow: filters; dashed: the exact sets that no other beats)")
+    log_axis(axes, "y", "ns per operation")
+    label_points(axes, points)
+    return figure
+
+
+def threads(run: Run, lead: RowId, palette: Palette) -> Figure:
+    counts = sorted({id_.threads for id_ in run.rows})
+    names = [name for name in run.structures if lead._replace(structure=name) in run.rows]
+    title = f"Concurrent readers: {lead.workload} workload, {lead.mode} mode\n{run.title}"
+    figure, panels = ranking(title, names, len(counts))
+    for axes, count in zip(panels, counts, strict=True):
+        for place, name in enumerate(names):
+            if row := run.rows.get(lead._replace(structure=name, threads=count)):
+                dot(axes, place, 1e3 / row.time, palette.line(name))
+        axes.set_title("1 thread" if count == 1 else f"{count} threads")
+        if axes is not panels[0]:
+            axes.sharex(panels[0])
+    for axes in panels:
+        log_axis(axes, "x", "million operations a second, in all")
+    return figure
+
+
+def run_figures(run: Run, palette: Palette) -> Iterator[tuple[str, Figure]]:
+    if lead := run.lead:
+        yield "latency_vs_memory", trade_off(run, lead, palette)
+        if any(id_.threads > 1 for id_ in run.rows):
+            yield "threads", threads(run, lead, palette)
+    for workload in run.workloads:
+        if any((id_.workload, id_.threads) == (workload, 1) for id_ in run.rows):
+            name = "latency" if workload == run.workloads[0] else f"latency_{workload}"
+            yield name, latency(run, workload, palette)
+    if run.structures:
+        yield "memory", memory(run, palette)
+    if filters := [name for name, each in run.structures.items() if not each["exact"]]:
+        yield "fpr", false_positives(run, filters, palette)

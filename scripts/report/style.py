@@ -1,0 +1,89 @@
+"""How figures look: one colour and marker for each contender, and shared axis styles."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+Axes = Any
+
+# The palette of Okabe and Ito, which colour-blind readers can tell apart, less its pale yellow.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
+MARKERS = "osD^vP*X"
+GREY = "#666666"
+
+matplotlib.rcParams.update(
+    {
+        "font.size": 9,
+        "text.parse_math": False,  # a name from a file may hold dollar signs
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.titlesize": 10,
+        "grid.color": "#e4e4e4",
+        "legend.frameon": False,
+        "svg.hashsalt": "memberbench",
+    }
+)
+
+
+class Palette:
+    """The marker tells a contender's family, and the colour its place in the family."""
+
+    def __init__(self, families: Iterable[tuple[str, str]]) -> None:
+        self.colour: dict[str, str] = {}
+        self.marker: dict[str, str] = {}
+        markers = itertools.cycle(MARKERS)
+        family_markers: dict[str, str] = {}
+        members: Counter[str] = Counter()
+        for name, family in dict(families).items():
+            if family not in family_markers:
+                family_markers[family] = next(markers)
+            self.marker[name] = family_markers[family]
+            self.colour[name] = COLOURS[members[family] % len(COLOURS)]
+            members[family] += 1
+
+    def line(self, name: str) -> dict[str, Any]:
+        return {"color": self.colour[name], "marker": self.marker[name], "label": label(name)}
+
+
+def label(text: str) -> str:
+    """Text from a file, as it is safe to draw."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text).lstrip("_")
+
+
+def number(value: float) -> str:
+    """Three significant digits, without an exponent."""
+    if value >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if value >= 1e-4 else f"{value:.8f}".rstrip("0").rstrip(".")
+
+
+def new_figure(title: str, width: float, height: float, **grid: Any) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(label(title), fontweight="bold", fontsize=11)
+    return figure, list(figure.subplots(squeeze=False, **grid).flat)
+
+
+def log_axis(axes: Axes, which: str, title: str, suffix: str = "") -> None:
+    """Call it after plotting: the ticks depend on the range."""
+    axes.set(**{f"{which}scale": "log", f"{which}label": title})
+    axis = getattr(axes, f"{which}axis")
+    low, high = axis.get_view_interval()
+    spread = high / low
+    steps = (1,) if spread > 150 else (1, 2, 5) if spread > 4 else (1, 1.5, 2, 3, 4, 5, 6, 8)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=7 if spread > 150 else 30))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: short(value) + suffix))
+    axis.set_minor_formatter(NullFormatter())
+    axis.grid(True)
+
+
+def short(value: float) -> str:
+    for size, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= size:
+            return f"{value / size:g}{unit}"
+    return number(value)

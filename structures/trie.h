@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "memberbench/structures/detail/order.h"
+#include "memberbench/structures/options.h"
+
+namespace memberbench {
+
+// The textbook trie (Fredkin, 1960): a node for each byte, with a sorted list of its children.
+// It is here to show what RadixTrie's compression buys.
+//
+// Costs: about 64 bytes for each byte that a key does not share with another, and two dependent
+// reads for each byte looked up. Nodes refer to each other by index, so nothing recurses.
+class Trie {
+ public:
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_reads = true;
+
+  explicit Trie(Keys keys = {}, const Options& /*options*/ = {}) : nodes_(1) {
+    for (const std::string_view key : detail::sorted_unique(keys)) insert(key);
+  }
+
+  bool contains(std::string_view key) const {
+    const Node* node = find(key);
+    return node != nullptr && node->is_key;
+  }
+
+  bool insert(std::string_view key) {
+    detail::check_length(key);
+    Node* node = &nodes_.front();
+    for (const std::uint8_t byte : key) {
+      auto edge = node->lower_bound(byte);
+      if (!node->is_edge(edge, byte)) edge = node->edges.insert(edge, {byte, new_node()});
+      node = &nodes_[edge->child];
+    }
+    return !std::exchange(node->is_key, true);
+  }
+
+  bool erase(std::string_view key) noexcept {
+    if (!contains(key)) return false;
+    // Below the last node that is a key or a fork, the path serves this key alone.
+    Node* node = &nodes_.front();
+    Node* fork = node;
+    std::size_t fork_depth = 0;
+    for (std::size_t i = 0; i < key.size(); ++i) {
+      if (node->is_key || node->edges.size() > 1) std::tie(fork, fork_depth) = std::pair(node, i);
+      node = &nodes_[node->lower_bound(detail::byte_at(key, i))->child];
+    }
+    node->is_key = false;
+    if (key.empty() || !node->edges.empty()) return true;
+
+    const auto cut = fork->lower_bound(detail::byte_at(key, fork_depth));
+    for (std::uint32_t index = cut->child; index != 0;) {
+      const auto edges = std::exchange(nodes_[index].edges, {});
+      nodes_[index].next_free = std::exchange(first_free_, index);
+      index = edges.empty() ? 0 : edges.front().child;
+    }
+    fork->edges.erase(cut);
+    return true;
+  }
+
+  template <class Visit>
+  void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+    const Node* top = find(prefix);
+    if (top == nullptr || (top->is_key && !visit(prefix))) return;
+    std::string key(prefix);
+    for (std::vector<std::span<const Edge>> unvisited{top->edges}; !unvisited.empty();) {
+      if (unvisited.back().empty()) {
+        unvisited.pop_back();
+        continue;
+      }
+      const Edge edge = unvisited.back().front();
+      unvisited.back() = unvisited.back().subspan(1);
+      key.resize(prefix.size() + unvisited.size());
+      key.back() = static_cast<char>(edge.byte);
+      if (nodes_[edge.child].is_key && !visit(std::string_view(key))) return;
+      unvisited.emplace_back(nodes_[edge.child].edges);
+    }
+  }
+
+ private:
+  struct Edge {
+    std::uint8_t byte;
+    std::uint32_t child;
+  };
+
+  struct Node {
+    using Iterator = std::vector<Edge>::const_iterator;
+
+    std::vector<Edge> edges;
+    std::uint32_t next_free = 0;
+    bool is_key = false;
+
+    Iterator lower_bound(std::uint8_t byte) const {
+      return std::ranges::lower_bound(edges, byte, {}, &Edge::byte);
+    }
+    bool is_edge(Iterator edge, std::uint8_t byte) const {
+      return edge != edges.end() && edge->byte == byte;
+    }
+  };
+
+  const Node* find(std::string_view key) const {
+    const Node* node = &nodes_.front();
+    for (const std::uint8_t byte : key) {
+      const auto edge = node->lower_bound(byte);
+      if (!node->is_edge(edge, byte)) return nullptr;
+      node = &nodes_[edge->child];
+    }
+    return node;
+  }
+
+  std::uint32_t new_node() {
+    if (first_free_ != 0) return std::exchange(first_free_, nodes_[first_free_].next_free);
+    if (nodes_.size() > UINT32_MAX) throw std::length_error("a trie holds up to 2^32 nodes");
+    nodes_.emplace_back();
+    return static_cast<std::uint32_t>(nodes_.size() - 1);
+  }
+
+  std::deque<Node> nodes_;  // the root first, so index 0 can also mean none
+  std::uint32_t first_free_ = 0;
+};
+
+}  // namespace memberbench

@@ -1,0 +1,34 @@
+# Tests of the library need nothing of the suite, so they also build alone (MEMBERBENCH_SUITE=OFF).
+function(memberbench_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE memberbench::structures GTest::gtest_main rapidcheck)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")
+endfunction()
+
+memberbench_test(conformance_test structures/conformance_test.cpp)
+memberbench_test(structures_test structures/filters_test.cpp structures/exact_test.cpp)
+# A program of its own, because it replaces operator new.
+memberbench_test(allocation_test structures/allocation_test.cpp)
+
+if(MEMBERBENCH_SUITE)
+  file(GLOB sources CONFIGURE_DEPENDS suite/*_test.cpp)
+  memberbench_test(suite_test ${sources})
+  target_link_libraries(suite_test PRIVATE memberbench::harness)
+
+  # For the tests in cli/: run_bench with contenders that misbehave.
+  add_executable(faulty_bench cli/faulty_bench.cpp)
+  target_link_libraries(faulty_bench PRIVATE memberbench::harness)
+else()
+  # The conformance suite then runs over the contenders that are headers of the library.
+  file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR}/structures ${PROJECT_SOURCE_DIR}/structures/*.h)
+  include(Contender)
+  foreach(header ${headers})
+    cmake_path(GET header STEM name)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/benchmarks/contenders/${name}.cpp)
+      contender(${name} library)
+    endif()
+  endforeach()
+  finish_contenders()
+endif()
+target_link_libraries(conformance_test PRIVATE memberbench_contenders)

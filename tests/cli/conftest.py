@@ -1,0 +1,67 @@
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+RUN_BENCH = ROOT / "build/run_bench"
+FAULTY_BENCH = ROOT / "build/tests/faulty_bench"
+SCHEMA = json.loads((ROOT / "benchmarks/results/schema.json").read_text())
+QUICK = ["--repetitions", "2", "--pass-seconds", "0.001"]
+
+
+def call(*command, **options):
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, errors="replace", timeout=300, **options
+    )
+
+
+def read_result(path):
+    """Every result that a test reads must be strict JSON and meet the schema."""
+    document = json.loads(path.read_text(), parse_constant=pytest.fail)
+    jsonschema.validate(document, SCHEMA)
+    return document
+
+
+@dataclass
+class Outcome:
+    status: int
+    table: str
+    path: Path
+    document: dict
+
+    @property
+    def structures(self):
+        return {each["name"]: each for each in self.document["structures"]}
+
+    @property
+    def medians(self):
+        rows = self.document["benchmarks"]
+        return {row["run_name"]: row for row in rows if row["run_type"] == "aggregate"}
+
+
+@pytest.fixture(scope="session")
+def bench(tmp_path_factory):
+    def run(arguments, *more, program=RUN_BENCH, quick=QUICK, **options):
+        path = tmp_path_factory.mktemp("run") / "result.json"
+        done = call(program, *arguments.split(), *more, *quick, "--out", path, **options)
+        assert path.exists(), done.stderr
+        return Outcome(done.returncode, done.stdout, path, read_result(path))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def everything(bench):
+    return bench(
+        "--dataset 3000 --structures memory,counting_bloom+radix_trie,binary_fuse+packed_set"
+        " --workloads all --threads 1,2"
+    )
+
+
+@pytest.fixture(scope="session")
+def curves(bench):
+    return bench("fpr --capacity 1000 --structures bloom,cuckoo_filter --examples 3", quick=[])

@@ -1,0 +1,120 @@
+// run_bench with contenders that misbehave or whose costs are known.
+
+#include <sys/mman.h>
+
+#include <csignal>
+#include <cstring>
+#include <forward_list>
+#include <thread>
+
+#include "memberbench/cli/cli.h"
+#include "memberbench/structures/radix_trie.h"
+
+namespace memberbench {
+namespace {
+
+// The checks before the rounds make about two million lookups.
+constexpr std::size_t kAfterTheChecks = 2'200'000;
+
+// Its name says what it does wrong.
+class Faulty {
+ public:
+  static constexpr bool exact = true;
+
+  Faulty(Keys keys, const Options& options, std::string_view fault = {})
+      : fault_(fault), set_(keys, options) {
+    if (fault_ == "crashes") std::raise(SIGSEGV);
+    if (fault_ == "exits") _exit(0);
+    if (fault_ == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
+    if (fault_ == "throws") throw std::runtime_error("a \x01 control byte and a stray \xff");
+    if (fault_ == "refuses") throw CannotHold("these keys are not its kind");
+  }
+
+  bool contains(std::string_view key) const {
+    const bool later = ++lookups_ > kAfterTheChecks;
+    if (fault_ == "crashes_later" && later) std::abort();
+    if (fault_ == "hangs_later" && later) std::this_thread::sleep_for(std::chrono::hours(1));
+    if (fault_ == "stalls" && later && lookups_ % 200 == 0)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (fault_ == "lies_later" && later) return !set_.contains(key);
+    if (fault_ == "denies" && key.size() == 9) return false;
+    return (fault_ == "claims" && key.size() == 25) || set_.contains(key);
+  }
+
+  void contains_batch(Keys keys, std::span<bool> found) const {
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      found[i] = contains(keys[i]) || fault_ == "lies_in_batch";
+  }
+
+  bool insert(std::string_view key) {
+    return (fault_ == "drops_inserts" && key.size() == 9) || set_.insert(key);
+  }
+  bool erase(std::string_view key) { return set_.erase(key); }
+
+  template <class Visit>
+  void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+    set_.for_each_with_prefix(prefix, [&](std::string_view key) {
+      return (fault_ == "skips_completions" && key.size() == 9) || visit(key);
+    });
+  }
+
+ private:
+  std::string_view fault_;
+  RadixTrie set_;
+  mutable std::size_t lookups_ = 0;
+};
+
+struct SaysYes {
+  static constexpr bool exact = false;
+  static bool contains(std::string_view /*key*/) { return true; }
+};
+
+// 1,000 bytes a key in one block, after a temporary block of 3,000.
+struct OneBlock : SaysYes {
+  OneBlock(Keys keys, const Options& /*options*/) {
+    const std::vector<char> temporary(3000 * keys.size(), 1);
+    bytes.assign(temporary.begin(), temporary.begin() + 1000 * std::ssize(keys));
+  }
+  std::vector<char> bytes;
+};
+
+// 56 bytes a key in a block each, which malloc makes 64.
+struct SmallBlocks : SaysYes {
+  SmallBlocks(Keys keys, const Options& /*options*/) : nodes(keys.size()) {}
+  std::forward_list<std::array<char, 48>> nodes;
+};
+
+// 1,000 bytes a key that malloc never sees.
+struct Mapped : SaysYes {
+  Mapped(Keys keys, const Options& /*options*/)
+      : size(1000 * keys.size()),
+        bytes(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    std::memset(bytes, 1, size);
+  }
+  Mapped(const Mapped&) = delete;
+  ~Mapped() { munmap(bytes, size); }
+  std::size_t size;
+  void* bytes;
+};
+
+Contenders test_contenders() {
+  Contenders all{make_contender<OneBlock>("one_block", "known"),
+                 make_contender<SmallBlocks>("small_blocks", "known"),
+                 make_contender<Mapped>("mapped", "known")};
+  for (const char* fault : {"denies", "claims", "lies_later", "lies_in_batch", "drops_inserts",
+                            "skips_completions", "crashes", "crashes_later", "exits", "hangs",
+                            "hangs_later", "throws", "refuses", "stalls"}) {
+    all.emplace_back(make_contender<Faulty>(fault, "faulty")).build =
+        [fault](Keys keys, const Options& options) {
+          return std::make_unique<SubjectOf<Faulty>>(keys, options, fault);
+        };
+  }
+  return all;
+}
+
+}  // namespace
+}  // namespace memberbench
+
+int main(int argc, char** argv) {
+  return memberbench::run_cli(argc, argv, memberbench::test_contenders());
+}

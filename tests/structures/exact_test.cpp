@@ -1,0 +1,166 @@
+// What the conformance suite cannot see through the common interface.
+
+#include <gtest/gtest.h>
+
+#include "keys.h"
+#include "memberbench/structures/blocked_bloom.h"
+#include "memberbench/structures/cuckoo_filter.h"
+#include "memberbench/structures/packed_set.h"
+#include "memberbench/structures/radix_trie.h"
+#include "memberbench/structures/sorted_vector.h"
+#include "memberbench/structures/static_tree.h"
+#include "memberbench/structures/trie.h"
+#include "memberbench/structures/two_tier.h"
+
+namespace memberbench::test {
+namespace {
+
+static_assert(BatchLookup<PackedSet> && Erasable<PackedSet> && !PrefixSearch<PackedSet>);
+static_assert(PrefixSearch<StaticTree> && !Insertable<StaticTree>);
+static_assert(Erasable<TwoTier<BlockedBloom, RadixTrie>> &&
+              PrefixSearch<TwoTier<BlockedBloom, RadixTrie>>);
+static_assert(!Insertable<TwoTier<BlockedBloom, StaticTree>>);
+
+template <class Set>
+void expect_holds(const Set& set, const Model& model, const Strings& queries) {
+  const auto found = std::make_unique<bool[]>(queries.size());
+  set.contains_batch(views(queries), {found.get(), queries.size()});
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    ASSERT_EQ(set.contains(queries[i]), model.contains(queries[i])) << i;
+    ASSERT_EQ(found[i], model.contains(queries[i])) << i;
+  }
+}
+
+template <class Set>
+class ExactSets : public testing::Test {};
+using AllExact = testing::Types<PackedSet, StaticTree, RadixTrie, SortedVector, Trie>;
+TYPED_TEST_SUITE(ExactSets, AllExact, );
+
+TYPED_TEST(ExactSets, RefuseAKeyOverTheLimit) {
+  const Strings keys{"short", std::string(kMaxKeyLength + 1, 'x')};
+  EXPECT_THROW(TypeParam{views(keys)}, std::length_error);
+  if constexpr (Insertable<TypeParam>) {
+    EXPECT_THROW(TypeParam().insert(keys[1]), std::length_error);
+  }
+}
+
+TYPED_TEST(ExactSets, SurviveAMove) {
+  const Strings keys = numbered("key", 3000);
+  auto first = std::make_unique<TypeParam>(views(keys));
+  TypeParam second;
+  second = std::move(*first);
+  first.reset();
+  for (const std::string& key : keys) ASSERT_TRUE(second.contains(key));
+}
+
+TEST(Batch, RefusesTooLittleRoomForTheAnswers) {
+  std::array<bool, 1> found{};
+  const Strings keys{"a", "b"};
+  EXPECT_THROW(PackedSet().contains_batch(views(keys), found), std::invalid_argument);
+  EXPECT_THROW(BlockedBloom().contains_batch(views(keys), found), std::invalid_argument);
+}
+
+TEST(Batch, PipelineFinishesEachItemOnceAndInOrder) {
+  for (std::size_t count = 0; count < 100; ++count) {
+    std::size_t fetched = 0;
+    std::size_t finished = 0;
+    detail::pipeline<16>(
+        count, [](std::size_t i) { return i; },
+        [&](std::size_t state) { EXPECT_EQ(state, fetched++); },
+        [&](std::size_t i, std::size_t state) {
+          EXPECT_EQ(i, finished++);
+          EXPECT_EQ(state, i);
+          EXPECT_LT(i, fetched);
+        });
+    EXPECT_EQ(finished, count);
+  }
+}
+
+// Small tables, tables with a sieve and tables too large for one each have their own batch path.
+TEST(PackedSet, AnswersAlikeAtEverySizeOfTable) {
+  Random random(1);
+  Strings keys;
+  while (keys.size() < 120'000)
+    keys.push_back(std::to_string(keys.size()) + std::string(random.skewed_below(30), '.'));
+  for (const std::size_t capacity : {0, 5'000'000}) {
+    PackedSet set({}, {.capacity = capacity, .seed = 1});
+    Model model;
+    for (std::size_t step = 0; step < 400'000; ++step) {
+      const std::string& key = random.pick(keys);
+      if (random.percent(55)) {
+        ASSERT_EQ(set.insert(key), model.insert(key).second);
+      } else {
+        ASSERT_EQ(set.erase(key), model.erase(key) > 0);
+      }
+      if (step == 1000) expect_holds(set, model, keys);
+    }
+    EXPECT_EQ(set.size(), model.size());
+    expect_holds(set, model, keys);
+  }
+}
+
+// A key whose first word equals the seed's secret hashes to 0, whatever follows.
+TEST(PackedSet, ChangesItsSeedRatherThanGrowForeverOnCollidingKeys) {
+  const std::uint64_t secret = detail::remix(detail::remix(5));
+  Strings keys =
+      numbered(std::string(reinterpret_cast<const char*>(&secret), sizeof secret) + "pad", 1000);
+  const auto slot = detail::pieces_with_size(keys[0].data(), keys[0].size());
+  ASSERT_EQ(detail::Hasher(5).quick({slot[0], slot[1]}), 0);
+  keys.insert(keys.begin(), "a long key, whose hash is kept in its slot");
+  expect_holds(PackedSet(views(keys), {.seed = 5}), {keys.begin(), keys.end()}, keys);
+}
+
+TEST(StaticTree, FindsTheLowerBoundOfAnyKey) {
+  Random random(2);
+  for (const std::size_t size : {0, 1, 20, 21, 300, 301, 5000, 60'000}) {
+    Model model;
+    while (model.size() < size) model.insert(tangled_key(random, kAwkwardBytes));
+    const StaticTree tree(views(model));
+    EXPECT_EQ(tree.size(), size);
+    for (int i = 0; i < 5000; ++i) {
+      std::string key = tangled_key(random, kAwkwardBytes);
+      if (i % 2 == 0) key[random.below(key.size())] ^= 0x41;  // often inside a skipped prefix
+      if (i % 3 == 0) key.resize(random.below(key.size()));
+      const auto expected = model.lower_bound(key);
+      ASSERT_EQ(tree.lower_bound(key),
+                expected == model.end() ? std::nullopt : std::optional(*expected));
+    }
+  }
+}
+
+TEST(RadixTrie, SplitsASharedPrefixAnywhere) {
+  const std::string stem = "https://www.example.com/";
+  Strings keys = numbered(stem, 3000);
+  RadixTrie trie(views(keys));
+  for (std::size_t length = stem.size(); length-- > 0;) {
+    EXPECT_TRUE(
+        trie.insert(keys.emplace_back(stem.substr(0, length) + (length % 2 == 0 ? "" : "!"))));
+  }
+  const Model model(keys.begin(), keys.end());
+  EXPECT_EQ(trie.size(), model.size());
+  EXPECT_EQ(first_with_prefix(trie, ""), first_with_prefix(model, ""));
+  expect_holds(trie, model, keys);
+}
+
+TEST(TwoTier, StaysExactAfterItsFilterFillsUp) {
+  TwoTier<CuckooFilter, PackedSet> set({}, {.capacity = 200, .seed = 1});
+  const Strings keys = numbered("key", 3000);
+  Model model;
+  for (std::size_t i = 0; i < 2000; ++i) {
+    ASSERT_EQ(set.insert(keys[i]), model.insert(keys[i]).second);
+    if (i % 3 == 0) {
+      ASSERT_EQ(set.erase(keys[i / 2]), model.erase(keys[i / 2]) > 0);
+    }
+    if (i % 150 == 0) expect_holds(set, model, keys);
+  }
+}
+
+TEST(TwoTier, DoesNotEraseAFalsePositiveFromItsFilter) {
+  const Strings keys = numbered("key", 1000);
+  TwoTier<CuckooFilter, PackedSet> set(views(keys), {.fpr = 0.1, .seed = 1});
+  for (const std::string& key : numbered("absent", 5000)) ASSERT_FALSE(set.erase(key));
+  expect_holds(set, {keys.begin(), keys.end()}, keys);
+}
+
+}  // namespace
+}  // namespace memberbench::test

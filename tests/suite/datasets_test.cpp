@@ -1,0 +1,164 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_set>
+
+#include "memberbench/datasets/generate.h"
+#include "memberbench/datasets/input_error.h"
+#include "memberbench/datasets/key_file.h"
+#include "memberbench/datasets/queries.h"
+#include "scratch.h"
+
+namespace memberbench::test {
+namespace {
+
+using namespace std::string_literals;
+using Views = std::vector<std::string_view>;
+
+double mean_length(const KeyList& keys) {
+  return static_cast<double>(keys.byte_size()) / static_cast<double>(keys.size());
+}
+
+void expect_disjoint_and_distinct(const KeySet& set) {
+  std::unordered_set<std::string_view> all;
+  for (const KeyList* keys : {&set.present, &set.absent}) {
+    for (const std::string_view key : keys->span().views())
+      ASSERT_TRUE(all.insert(key).second) << key;
+  }
+}
+
+const KeySet& usernames() {
+  static const KeySet set = generate("usernames", 20'000, 1);
+  return set;
+}
+
+TEST(Generate, GivesTheSameKeysEverywhere) {
+  const std::map<std::string, std::string> expected{
+      {"usernames", "?"}, {"emails", "?"}, {"urls", "?"}, {"ips", "?"}, {"skus", "?"}};
+  for (const std::string& kind : key_kinds())
+    EXPECT_EQ(fingerprint(generate(kind, 1000, 1).present.span()), expected.at(kind));
+  EXPECT_NE(fingerprint(generate("usernames", 1000, 2).present.span()), expected.at("usernames"));
+}
+
+TEST(Generate, DrawsPresentAndAbsentKeysAlike) {
+  EXPECT_EQ(usernames().present.size(), 20'000);
+  EXPECT_EQ(usernames().absent.size(), kStreamLength);
+  EXPECT_NEAR(mean_length(usernames().present), mean_length(usernames().absent), 0.1);
+  expect_disjoint_and_distinct(usernames());
+}
+
+TEST(Queries, AreTrueAndSampledWithReplacement) {
+  const Views keys = usernames().present.span().views();
+  const std::unordered_set<std::string_view> present(keys.begin(), keys.end());
+  for (const auto& [workload, hit_rate] : std::map<Workload, double>{{Workload::hit, 1},
+                                                                     {Workload::miss, 0},
+                                                                     {Workload::mixed, 0.25},
+                                                                     {Workload::zipf, 0.25},
+                                                                     {Workload::near_miss, 0}}) {
+    const Stream stream = make_stream(workload, usernames(), {.hit_rate = 0.25});
+    ASSERT_EQ(stream.keys.size(), kStreamLength);
+    for (std::size_t i = 0; i < kStreamLength; i += 7)
+      ASSERT_EQ(stream.truth[i], present.count(stream.keys[i]));
+    EXPECT_NEAR(static_cast<double>(std::ranges::count(stream.truth, 1)) / kStreamLength, hit_rate,
+                0.01)
+        << name(workload);
+
+    std::map<std::string_view, int> counts;
+    int most = 0;
+    for (std::size_t i = 0; i < 10'000; ++i) most = std::max(most, ++counts[stream.keys[i]]);
+    EXPECT_EQ(most > 100, workload == Workload::zipf) << name(workload);
+    EXPECT_GT(most, workload == Workload::hit ? 1 : 0);
+  }
+}
+
+TEST(Queries, ChurnKeepsTheSizeAndReplacesTheKeys) {
+  const Views keys = usernames().present.span().views();
+  std::unordered_set<std::string_view> members(keys.begin(), keys.end());
+  const Stream stream = make_stream(Workload::churn, usernames(), {});
+  for (std::size_t i = 0; i < stream.keys.size(); ++i) {
+    const Op op = churn_op(stream.truth[i]);
+    bool answer = members.contains(stream.keys[i]);
+    if (op == Op::insert) answer = members.insert(stream.keys[i]).second;
+    if (op == Op::erase) answer = members.erase(stream.keys[i]) > 0;
+    ASSERT_EQ(stream.truth[i], churn_step(op, answer));
+    ASSERT_LE(keys.size() - members.size(), 1);
+  }
+  EXPECT_LT(std::ranges::count_if(keys, [&](auto key) { return members.contains(key); }),
+            keys.size() / 10);
+}
+
+class KeyFile : public testing::Test {
+ protected:
+  std::vector<std::string> read(std::string_view bytes) const {
+    const KeyList keys = read_queries(scratch.write("keys.txt", bytes));
+    const Views views = keys.span().views();
+    return {views.begin(), views.end()};
+  }
+
+  std::string refusal(std::string_view bytes) const {
+    try {
+      read(bytes);
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "accepted";
+  }
+
+  Scratch scratch;
+};
+
+TEST_F(KeyFile, ReadsTheSameKeysHoweverTheyWereSaved) {
+  const std::vector<std::string> clean{"ann", "b\xc3\xa9 b"};
+  for (const std::string& saved :
+       {"ann\nb\xc3\xa9 b\n"s, "ann\r\nb\xc3\xa9 b\r\n"s, "ann\rb\xc3\xa9 b"s,
+        "\xef\xbb\xbf"
+        "ann\nb\xc3\xa9 b"s,
+        "\n  ann\t\n \n\nb\xc3\xa9 b \n\n"s,
+        "\xff\xfe"
+        "a\0n\0n\0\r\0\n\0b\0\xe9\0 \0b\0"s,
+        "\xfe\xff\0a\0n\0n\0\n\0b\0\xe9\0 \0b"s}) {
+    EXPECT_EQ(read(saved), clean) << testing::PrintToString(saved);
+  }
+}
+
+TEST_F(KeyFile, KeepsOtherBytesAsTheyAre) {
+  EXPECT_EQ(read("+/v8x\na\0b\n\xe9\nAnn\n"s), (std::vector{"+/v8x"s, "a\0b"s, "\xe9"s, "Ann"s}));
+}
+
+TEST_F(KeyFile, NamesTheCauseOfARefusal) {
+  EXPECT_NE(refusal("").find("no keys"), std::string::npos);
+  EXPECT_NE(refusal(" \r\n\n").find("no keys"), std::string::npos);
+  EXPECT_NE(refusal("a\r\n\r\n" + std::string(65'536, 'x')).find("line 3 "), std::string::npos);
+  EXPECT_EQ(refusal(std::string(65'535, 'x') + " \r\n"), "accepted");
+  EXPECT_NE(refusal("PK\x03\x04...").find("workbook"), std::string::npos);
+  EXPECT_NE(refusal("\x1f\x8b\x08\0\0\0\0\0\0\x03KL"s).find("gzip"), std::string::npos);
+  EXPECT_NE(refusal("\xff\xfe"
+                    "a\0b"s)
+                .find("encoding"),
+            std::string::npos);
+}
+
+TEST_F(KeyFile, HasAFingerprintOfTheSetAlone) {
+  const KeySet one = read_key_set(scratch.write("one", "a\nb\nc\n"), 1);
+  const KeySet other = read_key_set(scratch.write("other", "c\na\nc\nb\na\n"), 1);
+  EXPECT_EQ(fingerprint(one.present.span()), fingerprint(other.present.span()));
+  EXPECT_EQ(other.duplicates, 2);
+  EXPECT_EQ(other.source, "other");
+  EXPECT_GE(one.absent.size(), kStreamLength);
+  expect_disjoint_and_distinct(one);
+}
+
+TEST_F(KeyFile, DerivesAbsentKeysThatLookLikeItsOwn) {
+  std::string lines;
+  for (const std::string_view key : usernames().present.span().views())
+    lines.append(key).push_back('\n');
+  const KeySet set = read_key_set(scratch.write("names", lines), 1);
+  expect_disjoint_and_distinct(set);
+  EXPECT_GE(set.lookalikes, kStreamLength);
+  EXPECT_NEAR(mean_length(set.absent), mean_length(set.present), 0.5);
+}
+
+}  // namespace
+}  // namespace memberbench::test
