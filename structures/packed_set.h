@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <utility>
-#include <vector>
 
-#include "memberbench/structures/detail/hash.h"
+#include "memberbench/structures/detail/packed_slots.h"
 #include "memberbench/structures/detail/pipeline.h"
 #include "memberbench/structures/detail/slot_table.h"
 #include "memberbench/structures/options.h"
@@ -16,10 +17,12 @@ namespace memberbench {
 // An exact hash set with the keys in its buckets: bucketed cuckoo hashing (Pagh and Rodler, 2001;
 // Dietzfelbinger and Weidling, 2007) over 16-byte slots, four to a cache line.
 //
-// A key of 1 to 15 bytes is its slot, so finding it follows no pointer. The slot of any other key
-// holds its hash, its length and its place in an arena.
-// Costs: 18.2 bytes a key when built, plus the bytes of keys over 15. The table doubles when 90%
-// full, and does not shrink. A lookup reads at most two buckets, and the arena for a long key.
+// A key of 1 to 15 bytes is its slot, so finding it follows no pointer. Any other key lies in an
+// arena. The table is in detail/slot_table.h, and the slots' format in detail/packed_slots.h.
+//
+// Costs: 18.2 bytes a key when built, 1.1 more between 15 thousand and 4.6 million keys, and the
+// bytes of keys over 15. It doubles soon after it outgrows its capacity, and does not shrink.
+// A lookup reads at most two buckets, and the arena for a long key.
 // An insert that throws leaves the same keys as before; erase never throws.
 class PackedSet {
  public:
@@ -27,25 +30,21 @@ class PackedSet {
   static constexpr bool concurrent_reads = true;
 
   explicit PackedSet(Keys keys = {}, const Options& options = {})
-      : seed_(options.seed),
-        hasher_(seed_),
-        table_(buckets_for(std::max(keys.size(), options.capacity))) {
+      : seed_(options.seed), table_(buckets_for(std::max(keys.size(), options.capacity))) {
     insert_all(keys);
     const std::size_t needed = buckets_for(std::max(size_, options.capacity));
     if (needed < table_.bucket_count() - table_.bucket_count() / 4) {  // many were duplicates
-      rebuild(needed, seed_);
+      reseed(needed);
       arena_.shrink_to_fit();
     }
   }
 
   // Reads both buckets at once and takes no branch on them, so the next lookups start meanwhile.
   bool contains(std::string_view key) const {
-    if (!is_usual(key)) [[unlikely]]
-      return contains_unusual(key);
-    const Probe probe = locate(key);
-    if (!may_hold(probe)) return false;
-    return detail::SlotMatcher(probe.slot, ~Table::kSpillBits)
-        .any(table_.first(probe.hash).slots, table_.second(probe.hash).slots);
+    if (!Slots::is_usual(key)) [[unlikely]]
+      return find_unusual(key).has_value();
+    const Probe probe = slots_.locate_usual(key);
+    return table_.may_hold(probe.hash) && table_.holds(probe.slot, probe.hash);
   }
 
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
@@ -55,16 +54,18 @@ class PackedSet {
     });
   }
 
-  [[gnu::noinline, gnu::flatten]] bool insert(std::string_view key) {
-    detail::check_length(key);
-    return insert(key, locate(key));
+  [[gnu::flatten]] bool insert(std::string_view key) {
+    if (!Slots::is_usual(key)) [[unlikely]]
+      return insert_unusual(key);
+    return insert_short(key, slots_.locate_usual(key));
   }
 
   [[gnu::flatten]] bool erase(std::string_view key) noexcept {
-    const Place place = find(key, locate(key));
-    if (place.bucket == nullptr) return false;
-    table_.remove(*place.bucket, place.index, SlotHash{hasher_});
-    garbage_ += is_short(key) ? 0 : key.size();
+    const auto place =
+        Slots::is_usual(key) ? find(key, slots_.locate_usual(key)) : find_unusual(key);
+    if (!place) return false;
+    table_.remove(*place, slots_.hash_of());
+    if (!Slots::is_short(key)) arena_.forget(key);
     --size_;
     return true;
   }
@@ -75,94 +76,46 @@ class PackedSet {
   using Table = detail::SlotTable;
   using Bucket = Table::Bucket;
   using Slot = Table::Slot;
+  using Slots = detail::PackedSlots;
+  using Probe = Slots::Probe;
 
   static constexpr std::size_t kBlock = 1024;
 
-  // The low four bits of a slot's high word are a short key's length, or 0. A long key's low word
-  // is its hash, made odd so as never to look free, and its high word is offset << 24 | length
-  // << 8.
-  static constexpr std::uint64_t kLengthBits = 0x0f;
-  static constexpr int kOffsetShift = 24;
-  static constexpr Slot kAllButOffset{~std::uint64_t{0}, 0xffff00 | kLengthBits};
+  // Percent of the slots. An insert into a table over 80% full often has to move other keys, so a
+  // table that is growing anyway doubles early.
+  static constexpr std::size_t kBuiltLoad = 88;
+  static constexpr std::size_t kHighestLoad = 91;
+  static constexpr std::size_t kGrowingLoad = 80;
 
-  struct Probe {
-    Slot slot;
-    std::uint64_t hash;
-  };
+  static std::size_t buckets_for(std::size_t keys) {
+    detail::check_capacity(keys);
+    return keys * 100 / (kBuiltLoad * Table::kSlots) + 2;
+  }
 
-  struct Place {
-    const Bucket* bucket = nullptr;
-    std::size_t index = 0;
-  };
+  std::size_t keys_at(std::size_t load) const {
+    return table_.bucket_count() * Table::kSlots * load / 100;
+  }
 
-  static auto fetcher(const Table& table) {
+  static auto fetch_from(const Table& table) {
     return [&table](const Probe& probe) { table.prefetch_both(probe.hash); };
   }
 
-  static bool is_short(std::string_view key) { return key.size() - 1 < 15; }
-  static bool is_usual(std::string_view key) { return key.size() - 4 < 12; }
-  static bool is_long(Slot slot) { return (slot[1] & kLengthBits) == 0 && slot[0] != 0; }
-
-  static std::size_t buckets_for(std::size_t keys) {
-    constexpr double kBuiltLoad = 0.88;
-    return static_cast<std::size_t>(static_cast<double>(keys) / (kBuiltLoad * Table::kSlots)) + 2;
-  }
-
-  static Probe locate_long(std::string_view key, const detail::Hasher& hasher) {
-    const std::uint64_t hash = hasher(key) | 1;
-    return {Slot{hash, key.size() << 8}, hash};
-  }
-
-  Probe locate_short(Slot slot) const { return {slot, hasher_.quick({slot[0], slot[1]})}; }
-
-  Probe locate(std::string_view key) const {
-    if (is_usual(key)) [[likely]]
-      return locate_short(detail::pieces_with_size(key.data(), key.size()));
-    if (!is_short(key)) return locate_long(key, hasher_);
-    return locate_short(Slot{detail::short_key_words(key.data(), key.size()).low, key.size()});
-  }
-
-  struct SlotHash {
-    const detail::Hasher& hasher;
-
-    std::uint64_t operator()(Slot slot) const {
-      const std::array<std::uint64_t, 2> both{slot[0], hasher.quick({slot[0], slot[1]})};
-      return both[(slot[1] & kLengthBits) != 0];
-    }
-  };
-
-  std::string_view long_key(Slot slot) const {
-    return {arena_.data() + (slot[1] >> kOffsetShift), static_cast<std::uint16_t>(slot[1] >> 8)};
-  }
-
-  bool may_hold(const Probe& probe) const {
-    return !table_.sieve().is_on() || table_.sieve().passes(probe.hash);
-  }
-
-  // A bit for each slot of the first bucket, then for each of the second.
-  unsigned match_both(const Probe& probe, Slot mask) const {
-    return table_.first(probe.hash).match(probe.slot, mask) |
-           table_.second(probe.hash).match(probe.slot, mask) << Table::kSlots;
-  }
-
-  Place place_of(const Probe& probe, unsigned matches) const {
-    const unsigned i = std::countr_zero(matches);
-    return {&table_.either(probe.hash, i >= Table::kSlots), i % Table::kSlots};
-  }
-
-  Place find(std::string_view key, const Probe& probe) const {
-    unsigned matches = match_both(probe, is_short(key) ? ~Table::kSpillBits : kAllButOffset);
+  std::optional<Table::Place> find(std::string_view key, const Probe& probe) const {
+    const bool is_short = Slots::is_short(key);
+    unsigned matches =
+        table_.match(probe.slot, probe.hash, is_short ? ~Table::kSpillBits : Slots::kAllButOffset);
     for (; matches != 0; matches &= matches - 1) {
-      const Place place = place_of(probe, matches);
-      if (is_short(key) || detail::same_key(long_key(place.bucket->get(place.index)), key))
+      const Table::Place place = table_.place(matches, probe.hash);
+      if (is_short || detail::same_key(arena_.key_of(place.bucket->get(place.slot)), key))
         return place;
     }
-    return {};
+    return std::nullopt;
   }
 
-  [[gnu::noinline, gnu::flatten, gnu::pure]] bool contains_unusual(std::string_view key) const {
-    const Probe probe = locate(key);
-    return may_hold(probe) && find(key, probe).bucket != nullptr;
+  [[gnu::noinline, gnu::flatten, gnu::pure]] std::optional<Table::Place> find_unusual(
+      std::string_view key) const {
+    const Probe probe = slots_.locate(key);
+    return table_.may_hold(probe.hash) ? find(key, probe) : std::nullopt;
   }
 
   // A batch goes through its stages as lists of the keys still in doubt, which shrink in place
@@ -175,24 +128,24 @@ class PackedSet {
     std::size_t count = 0;
     for (std::size_t i = 0; i < block.size(); ++i) {
       usual[count] = unusual[i - count] = static_cast<std::uint16_t>(i);
-      count += is_usual(block[i]);
+      count += Slots::is_usual(block[i]);
     }
     std::fill_n(answers, block.size(), false);
 
     std::array<Probe, kBlock> probes;
     const auto locate_usual = [&](std::size_t i) {
-      return probes[i] = locate_short(detail::pieces_with_size(block[i].data(), block[i].size()));
+      return probes[i] = slots_.locate_usual(block[i]);
     };
+    const auto locate = [&](std::size_t i) { return probes[i] = slots_.locate(block[i]); };
     const auto located = [&](std::size_t i) { return probes[i]; };
     const Doubts first{usual.data(), count};
     const Doubts spilled =
-        table_.sieve().is_on()
+        table_.has_sieve()
             ? search_bucket<false>(sift(first, locate_usual), located, probes.data(), answers)
             : search_bucket<false>(first, locate_usual, probes.data(), answers);
-    const Doubts others = sift({unusual.data(), block.size() - count},
-                               [&](std::size_t i) { return probes[i] = locate(block[i]); });
     search_bucket<true>(spilled, located, probes.data(), answers);
-    search_unusual(others, block, probes.data(), answers);
+    search_unusual(sift({unusual.data(), block.size() - count}, locate), block, probes.data(),
+                   answers);
   }
 
   template <class Locate>
@@ -200,7 +153,7 @@ class PackedSet {
     std::size_t kept = 0;
     for (const std::uint16_t i : doubts) {
       doubts[kept] = i;
-      kept += may_hold(probe_of(i));
+      kept += table_.may_hold(probe_of(i).hash);
     }
     return doubts.first(kept);
   }
@@ -224,24 +177,24 @@ class PackedSet {
   void search_unusual(Doubts doubts, Keys block, Probe* probes, bool* answers) const {
     std::size_t kept = 0;
     detail::pipeline<32>(
-        doubts.size(), [&](std::size_t n) { return probes[doubts[n]]; }, fetcher(table_),
+        doubts.size(), [&](std::size_t n) { return probes[doubts[n]]; }, fetch_from(table_),
         [&](std::size_t n, const Probe& probe) {
           const std::size_t i = doubts[kept] = doubts[n];
-          const unsigned matches = match_both(probe, kAllButOffset);
-          const Place likeliest = place_of(probe, matches | 0x80);
-          probes[i].slot = likeliest.bucket->get(likeliest.index);
+          const unsigned matches = table_.match(probe.slot, probe.hash, Slots::kAllButOffset);
+          const Table::Place likeliest = table_.place(matches | 0x80, probe.hash);
+          probes[i].slot = likeliest.bucket->get(likeliest.slot);
           answers[i] = matches != 0;  // final for a key of under 4 bytes
-          kept += (matches != 0) & !is_short(block[i]);
+          kept += (matches != 0) & !Slots::is_short(block[i]);
         });
     detail::pipeline<32>(
-        kept, [&](std::size_t n) { return long_key(probes[doubts[n]].slot); },
+        kept, [&](std::size_t n) { return arena_.key_of(probes[doubts[n]].slot); },
         [](std::string_view stored) {
           detail::prefetch(stored.data());
           detail::prefetch(stored.data() + stored.size());
         },
         [&](std::size_t n, std::string_view stored) {
           const std::string_view key = block[doubts[n]];
-          answers[doubts[n]] = detail::same_key(stored, key) || contains_unusual(key);
+          answers[doubts[n]] = detail::same_key(stored, key) || find_unusual(key);
         });
   }
 
@@ -249,107 +202,100 @@ class PackedSet {
     std::size_t long_bytes = 0;
     for (const std::string_view key : keys) {
       detail::check_length(key);
-      long_bytes += is_short(key) ? 0 : key.size();
+      long_bytes += Slots::is_short(key) ? 0 : key.size();
     }
     arena_.reserve(long_bytes);
+
     // A key whose buckets are both full waits in line while the buckets one move away arrive.
     std::array<const std::string_view*, 8> waiting{};
     std::size_t turn = 0;
     const std::uint64_t first_seed = seed_;
     detail::pipeline<32>(
-        keys.size(), [&](std::size_t i) { return locate(keys[i]); }, fetcher(table_),
+        keys.size(), [&](std::size_t i) { return slots_.locate(keys[i]); }, fetch_from(table_),
         [&](std::size_t i, const Probe& probe) {
           const std::string_view* key = &keys[i];
-          if (seed_ == first_seed && table_.vacancies(probe.hash) != 0) [[likely]] {
-            insert(*key, probe);
+          if (seed_ == first_seed && table_.match(Slot{}, probe.hash) != 0) [[likely]] {
+            Slots::is_short(*key) ? insert_short(*key, probe) : insert_long(*key, probe);
             return;
           }
-          table_.prefetch_moves(probe.hash, SlotHash{hasher_});
+          table_.prefetch_moves(probe.hash, slots_.hash_of());
           std::swap(key, waiting[turn++ % waiting.size()]);
-          if (key != nullptr) insert(*key);
+          if (key != nullptr) insert_unusual(*key);
         });
     for (const std::string_view* key : waiting) {
-      if (key != nullptr) insert(*key);
+      if (key != nullptr) insert_unusual(*key);
     }
   }
 
-  bool insert(std::string_view key, Probe probe) {
-    if (find(key, probe).bucket != nullptr) return false;
-    const bool full = size_ * 100 >= table_.bucket_count() * Table::kSlots * 90;
-    if (!is_short(key)) {
-      if (arena_.size() + key.size() > arena_.capacity()) make_arena_room(key.size());
-      probe.slot[1] |= arena_.size() << kOffsetShift;
-    }
-    if (full || !table_.add(probe.slot, probe.hash, SlotHash{hasher_})) [[unlikely]] {
-      return grow_and_insert(key, full);
-    }
-    if (!is_short(key)) arena_.insert(arena_.end(), key.begin(), key.end());
+  // Right for any key, but not inlined.
+  [[gnu::noinline, gnu::flatten]] bool insert_unusual(std::string_view key) {
+    detail::check_length(key);
+    const Probe probe = slots_.locate(key);
+    return Slots::is_short(key) ? insert_short(key, probe) : insert_long(key, probe);
+  }
+
+  bool insert_short(std::string_view key, const Probe& probe) {
+    if (table_.holds(probe.slot, probe.hash)) return false;
+    return try_add(probe.slot, probe.hash) || grow_and_insert(key);
+  }
+
+  bool insert_long(std::string_view key, const Probe& probe) {
+    if (find(key, probe)) return false;
+    if (!arena_.has_room(key)) arena_.make_room(key, table_);
+    if (!try_add(arena_.point_at_end(probe.slot), probe.hash)) return grow_and_insert(key);
+    arena_.append(key);
+    return true;
+  }
+
+  bool try_add(Slot slot, std::uint64_t hash) {
+    if (size_ >= limit_ || !table_.add(slot, hash, slots_.hash_of())) [[unlikely]]
+      return false;
     ++size_;
     return true;
   }
 
-  // A table that is stuck but not full is small and unlucky, or the keys collide under this seed.
-  [[gnu::noinline]] bool grow_and_insert(std::string_view key, bool full) {
-    const std::size_t buckets = table_.bucket_count();
-    rebuild(full ? 2 * buckets : a_little_more(buckets), full ? seed_ : seed_ + 1);
-    return insert(key, locate(key));
+  // A table that is stuck below its limit is small and unlucky, or keys collide under this seed.
+  [[gnu::noinline]] bool grow_and_insert(std::string_view key) {
+    if (size_ < limit_) {
+      reseed(a_little_more(table_.bucket_count()));
+    } else {
+      table_ = table_.doubled(slots_.hash_of());
+      limit_ = keys_at(kGrowingLoad);
+    }
+    return insert_unusual(key);
   }
 
   static std::size_t a_little_more(std::size_t buckets) { return buckets + buckets / 16 + 1; }
 
-  void rebuild(std::size_t buckets, std::uint64_t seed) {
-    for (; !try_rebuild(buckets, seed); ++seed) buckets = a_little_more(buckets);
+  void reseed(std::size_t buckets) {
+    for (std::uint64_t seed = seed_ + 1; !try_reseed(buckets, seed); ++seed)
+      buckets = a_little_more(buckets);
   }
 
-  [[gnu::noinline, gnu::flatten]] bool try_rebuild(std::size_t buckets, std::uint64_t seed) {
+  bool try_reseed(std::size_t buckets, std::uint64_t seed) {
     Table fresh(buckets);
-    const detail::Hasher hasher(seed);
-    const SlotHash rehash{hasher};
-    bool fits = true;
-    detail::pipeline(
-        table_.bucket_count() * Table::kSlots,
-        [&](std::size_t i) {
-          Slot slot = table_.buckets()[i / Table::kSlots].get(i % Table::kSlots);
-          if (seed != seed_ && is_long(slot)) slot[0] = locate_long(long_key(slot), hasher).hash;
-          return Probe{slot, rehash(slot)};
-        },
-        fetcher(fresh),
-        [&](std::size_t, const Probe& probe) {
-          if (fits && (probe.slot[0] | probe.slot[1]) != 0)
-            fits = fresh.add(probe.slot, probe.hash, rehash);
-        });
-    if (!fits) return false;
+    const Slots slots{detail::Hasher(seed)};
+    for (const Bucket& bucket : table_.buckets()) {
+      for (std::size_t i = 0; i < Table::kSlots; ++i) {
+        Slot slot = bucket.get(i);
+        if ((slot[0] | slot[1]) == 0) continue;
+        if (Slots::is_long(slot)) slot[0] = slots.locate(arena_.key_of(slot)).hash;
+        if (!fresh.add(slot, slots.hash_of()(slot), slots.hash_of())) return false;
+      }
+    }
     table_ = std::move(fresh);
-    hasher_ = hasher;
+    slots_ = slots;
     seed_ = seed;
+    limit_ = keys_at(kHighestLoad);
     return true;
   }
 
-  // Erased keys are dropped from the arena once that is worth a walk through the whole table.
-  [[gnu::noinline]] void make_arena_room(std::size_t bytes) {
-    if (garbage_ < std::max(arena_.size() / 4, table_.bucket_count())) {
-      return arena_.reserve(arena_.size() + arena_.size() / 2 + bytes);
-    }
-    std::vector<char> live;
-    live.reserve((arena_.size() - garbage_) * 3 / 2 + bytes);
-    for (Bucket& bucket : table_.buckets()) {
-      for (Slot& slot : bucket.slots) {
-        if (!is_long(slot)) continue;
-        const std::string_view key = long_key(slot);
-        slot[1] = (slot[1] & ((1U << kOffsetShift) - 1)) | live.size() << kOffsetShift;
-        live.insert(live.end(), key.begin(), key.end());
-      }
-    }
-    arena_ = std::move(live);
-    garbage_ = 0;
-  }
-
   std::uint64_t seed_;
-  detail::Hasher hasher_;
+  Slots slots_{detail::Hasher(seed_)};
   Table table_;
-  std::vector<char> arena_;
-  std::size_t garbage_ = 0;  // bytes of erased keys in the arena
+  detail::KeyArena arena_;
   std::size_t size_ = 0;
+  std::size_t limit_ = keys_at(kHighestLoad);
 };
 
 }  // namespace memberbench

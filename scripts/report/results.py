@@ -77,11 +77,12 @@ class Run:
     def lead(self) -> RowId | None:
         """The workload and mode that stand for the run: mixed and loop, if it has them."""
         order = ("loop", "serial", "batch")
-        return min(
-            (row_id._replace(structure="") for row_id in self.rows),
-            key=lambda id_: (self.workloads.index(id_.workload), order.index(id_.mode), id_.threads),
-            default=None,
+        workloads = self.workloads
+        ranked = sorted(
+            self.rows,
+            key=lambda id_: (workloads.index(id_.workload), order.index(id_.mode), id_.threads),
         )
+        return ranked[0]._replace(structure="") if ranked else None
 
     def bytes_per_key(self, structure: str) -> float:
         return float(self.structures[structure]["memory_bytes"]) / self.keys

@@ -32,7 +32,9 @@ def dot(axes: Axes, place: int, value: float, style: dict[str, object], *interva
 
 
 def latency(run: Run, workload: str, palette: Palette) -> Figure:
-    rows = {id_: row for id_, row in run.rows.items() if (id_.workload, id_.threads) == (workload, 1)}
+    rows = {
+        id_: row for id_, row in run.rows.items() if (id_.workload, id_.threads) == (workload, 1)
+    }
     names = list(dict.fromkeys(id_.structure for id_ in rows))
     modes = [mode for mode in MODES if any(id_.mode == mode for id_ in rows)]
     figure, panels = ranking(f"Time per operation, {workload}\n{run.title}", names, len(modes))

@@ -12,7 +12,9 @@ def mark_caches(axes: Axes, run: Run) -> None:
         if cache["type"] != "Instruction" and low < cache["size"] < high:
             axes.axvline(cache["size"], color=GREY, linestyle=":", linewidth=0.8)
             place = axes.get_xaxis_transform()
-            axes.text(cache["size"], 1, f"L{cache['level']}", transform=place, ha="center", va="bottom")
+            axes.text(
+                cache["size"], 1, f"L{cache['level']}", transform=place, ha="center", va="bottom"
+            )
 
 
 def size_sweep(runs: list[Run], lead: RowId, palette: Palette) -> Figure:

@@ -122,12 +122,23 @@ class SlotMatcher {
     return _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_permute4x64_epi64(whole, 0b11'01'10'00)));
   }
 
+  // The same for two groups: bits 4 to 7 are those of `more`.
+  unsigned which(const Vector16* slots, const Vector16* more) const {
+    const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+    return _mm256_movemask_ps(
+        _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(lanes(slots, more), order)));
+  }
+
   bool any(const Vector16* slots, const Vector16* more) const {
-    const __m256i both = _mm256_packs_epi16(halves(slots), halves(more));
-    return _mm256_movemask_epi8(_mm256_cmpeq_epi32(both, _mm256_set1_epi64x(-1))) != 0;
+    return _mm256_movemask_epi8(lanes(slots, more)) != 0;
   }
 
  private:
+  __m256i lanes(const Vector16* slots, const Vector16* more) const {
+    return _mm256_cmpeq_epi32(_mm256_packs_epi16(halves(slots), halves(more)),
+                              _mm256_set1_epi64x(-1));
+  }
+
   __m256i halves(const Vector16* slots) const {
     return _mm256_packs_epi32(_mm256_cmpeq_epi64(load<__m256i>(slots) & mask_, wanted_),
                               _mm256_cmpeq_epi64(load<__m256i>(slots + 2) & mask_, wanted_));
@@ -147,9 +158,10 @@ class SlotMatcher {
     return matches;
   }
 
-  bool any(const Vector16* slots, const Vector16* more) const {
-    return (which(slots) | which(more)) != 0;
+  unsigned which(const Vector16* slots, const Vector16* more) const {
+    return which(slots) | which(more) << 4;
   }
+  bool any(const Vector16* slots, const Vector16* more) const { return which(slots, more) != 0; }
 
  private:
   Vector16 wanted_;

@@ -8,12 +8,14 @@
 
 #include "memberbench/structures/detail/cuckoo.h"
 #include "memberbench/structures/detail/hash.h"
+#include "memberbench/structures/detail/pipeline.h"
 #include "memberbench/structures/detail/sieve.h"
 #include "memberbench/structures/detail/simd.h"
 
 namespace memberbench::detail {
 
-// The cuckoo table under a PackedSet: buckets of four 16-byte slots, one cache line each.
+// The cuckoo table under a PackedSet: buckets of four 16-byte slots, one cache line each. Where
+// slots have to move, the caller supplies `hash_of`, which gives a slot's hash.
 //
 // A slot is in the first or the second bucket of its hash. All zeros is a free slot. Bits 4 to 7
 // of each slot's high word belong to the bucket: one of these 16 is set for each slot that ever
@@ -31,109 +33,173 @@ class SlotTable {
   struct alignas(kCacheLine) Bucket {
     Slot slots[kSlots]{};
 
-    unsigned match(Slot wanted, Slot mask = ~kSpillBits) const {
-      return SlotMatcher(wanted, mask).which(slots);
-    }
-    unsigned free() const { return match(Slot{}); }
+    unsigned match(Slot wanted) const { return SlotMatcher(wanted, ~kSpillBits).which(slots); }
     Slot get(std::size_t i) const { return slots[i] & ~kSpillBits; }
     void put(std::size_t i, Slot slot) { slots[i] = slot | (slots[i] & kSpillBits); }
 
     bool spilled(std::uint64_t hash) const {
-      return (slots[hash >> 1 & 3][1] >> (4 + (hash >> 3 & 3)) & 1) != 0;
+      return (load<std::uint8_t>(spill_byte(hash)) >> spill_bit(hash) & 1) != 0;
     }
     void note_spill(std::uint64_t hash, bool spills) {
-      slots[hash >> 1 & 3] |= Slot{0, std::uint64_t{spills} << (4 + (hash >> 3 & 3))};
+      *const_cast<std::uint8_t*>(spill_byte(hash)) |= unsigned{spills} << spill_bit(hash);
     }
+
+   private:
+    const std::uint8_t* spill_byte(std::uint64_t hash) const {
+      return reinterpret_cast<const std::uint8_t*>(slots) + (hash & 0x30) + 8;
+    }
+    static unsigned spill_bit(std::uint64_t hash) { return (hash >> 1 & 3) | 4; }
   };
 
-  explicit SlotTable(std::size_t buckets)
-      : buckets_(buckets),
-        bytes_(buckets * sizeof(Bucket)),
-        sieve_(!is_small() && bytes_ <= kSieveUpTo ? buckets * kSlots : 0) {}
+  using Place = CuckooPlace<const Bucket*>;
+
+  explicit SlotTable(std::size_t buckets) : SlotTable(buckets, Unfilled()) {
+    buckets_.resize(buckets);
+  }
 
   // Whether the buckets fit in a core's own cache.
   bool is_small() const { return bytes_ < 256 << 10; }
-  const Sieve& sieve() const { return sieve_; }
+  bool has_sieve() const { return sieve_.is_on(); }
+  bool may_hold(std::uint64_t hash) const { return !has_sieve() || sieve_.passes(hash); }
 
   std::span<Bucket> buckets() { return buckets_; }
-  std::size_t bucket_count() const { return buckets_.size(); }
+  std::size_t bucket_count() const { return bytes_ / sizeof(Bucket); }
 
   const Bucket& first(std::uint64_t hash) const { return line_for(hash, buckets_.data(), bytes_); }
-  const Bucket& second(std::uint64_t hash) const { return first(std::rotl(hash, 32)); }
+  const Bucket& second(std::uint64_t hash) const { return either(hash, true); }
   const Bucket& either(std::uint64_t hash, bool is_second) const {
     return first(std::rotl(hash, 32 * is_second));
   }
-  Bucket& writable(const Bucket& bucket) { return buckets_[&bucket - buckets_.data()]; }
+
+  bool holds(Slot slot, std::uint64_t hash) const {
+    return SlotMatcher(slot, ~kSpillBits).any(first(hash).slots, second(hash).slots);
+  }
+
+  // A bit for each slot of the first bucket, then for each of the second.
+  unsigned match(Slot wanted, std::uint64_t hash, Slot mask = ~kSpillBits) const {
+    return SlotMatcher(wanted, mask).which(first(hash).slots, second(hash).slots);
+  }
+
+  // Of the lowest bit of a result of match().
+  Place place(unsigned matches, std::uint64_t hash) const {
+    const unsigned i = std::countr_zero(matches);
+    return {&either(hash, i >= kSlots), i % kSlots};
+  }
 
   void prefetch_both(std::uint64_t hash) const {
     prefetch(&first(hash));
     prefetch(&second(hash));
   }
 
-  // A bit for each free slot of the first bucket, then for each of the second.
-  unsigned vacancies(std::uint64_t hash) const {
-    return first(hash).free() | second(hash).free() << kSlots;
-  }
-
   // Prefetches where the slots of a hash's first bucket could move to.
   template <class HashOf>
   void prefetch_moves(std::uint64_t hash, HashOf hash_of) const {
     std::array<const Bucket*, kSlots> targets;
-    for (std::size_t i = 0; i < targets.size(); ++i) targets[i] = &other(first(hash), i, hash_of);
+    for (std::size_t i = 0; i < kSlots; ++i) targets[i] = other({&first(hash), i}, hash_of);
     for (const Bucket* target : targets) prefetch(target);
-  }
-
-  // The sieve cannot forget one hash, so it is made anew once a third of what it holds is stale.
-  template <class HashOf>
-  void remove(const Bucket& bucket, std::size_t place, HashOf hash_of) {
-    writable(bucket).put(place, Slot{});
-    if (!sieve_.is_on() || ++stale_ < buckets_.size() * kSlots / 2) return;
-    stale_ = 0;
-    sieve_.clear();
-    for (const Bucket& each : buckets_) {
-      for (std::size_t i = 0; i < kSlots; ++i) sieve_.add(hash_of(each.get(i)));
-    }
   }
 
   // Adds a slot, moving others if need be. Returns false, with nothing moved, if there is no way.
   template <class HashOf>
   bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
-    if (sieve_.is_on()) sieve_.add(hash);
-    const unsigned free = vacancies(hash);
-    if (free == 0) [[unlikely]]
-      return add_by_moving(slot, hash, hash_of);
-    const unsigned place = std::countr_zero(free);
-    move_in(either(hash, place >= kSlots), place % kSlots, slot, hash);
+    const unsigned free = match(Slot{}, hash);
+    if (free != 0) [[likely]] {
+      move_in(place(free, hash), slot, hash);
+    } else if (!add_by_moving(slot, hash, hash_of)) {
+      return false;
+    }
+    if (has_sieve()) sieve_.add(hash);
     return true;
+  }
+
+  // The sieve cannot forget one hash, so it is made anew once a third of what it holds is stale.
+  template <class HashOf>
+  void remove(Place at, HashOf hash_of) {
+    writable(*at.bucket).put(at.slot, Slot{});
+    if (has_sieve() && ++stale_ > bucket_count() * kSlots / 2) [[unlikely]]
+      refill_sieve(hash_of);
+  }
+
+  // The same slots in twice the buckets. Bucket b's slots all belong in 2b and 2b + 1, so this is
+  // one pass in order, and cannot fail. Those that had spilled then go home if they can.
+  template <class HashOf>
+  [[gnu::noinline, gnu::flatten]] SlotTable doubled(HashOf hash_of) const {
+    SlotTable wider(2 * bucket_count(), Unfilled());
+    std::vector<Place> spilled(bucket_count() * kSlots / 2 + kSlots);
+    std::size_t spills = 0;
+    for (const Bucket& bucket : buckets_) {
+      if (spills + kSlots > spilled.size()) spilled.resize(2 * spills + kSlots);
+      Bucket* const pair = &wider.buckets_.emplace_back();
+      wider.buckets_.emplace_back();
+      for (std::size_t i = 0; i < kSlots; ++i) {
+        const Slot slot = bucket.get(i);
+        const std::uint64_t hash = hash_of(slot);
+        const bool away = &first(hash) != &bucket;
+        Bucket& half =
+            pair[(&wider.either(hash, away) - pair) & 1];  // either will do for a free slot
+        half.slots[i] = slot;
+        spilled[spills] = {&half, i};
+        spills += away & ((slot[0] | slot[1]) != 0);
+      }
+    }
+    pipeline(
+        spills, [&](std::size_t i) { return hash_of(spilled[i].bucket->get(spilled[i].slot)); },
+        [&](std::uint64_t hash) { prefetch(&wider.first(hash)); },
+        [&](std::size_t i, std::uint64_t hash) {
+          const Slot slot = spilled[i].bucket->get(spilled[i].slot);
+          wider.writable(*spilled[i].bucket).put(spilled[i].slot, Slot{});
+          wider.move_in(wider.place(wider.match(Slot{}, hash), hash), slot, hash);
+        });
+    if (wider.has_sieve()) wider.refill_sieve(hash_of);
+    return wider;
   }
 
  private:
   static constexpr std::size_t kSieveUpTo = 80 << 20;  // beyond it the sieve is out of cache too
 
-  template <class HashOf>
-  const Bucket& other(const Bucket& bucket, std::size_t place, HashOf hash_of) const {
-    const std::uint64_t hash = hash_of(bucket.get(place));
-    return either(hash, &first(hash) == &bucket);
+  struct Unfilled {};
+
+  SlotTable(std::size_t buckets, Unfilled /*tag*/)
+      : bytes_(buckets * sizeof(Bucket)),
+        sieve_(!is_small() && bytes_ <= kSieveUpTo ? buckets * kSlots : 0) {
+    buckets_.reserve(buckets);
   }
 
-  void move_in(const Bucket& bucket, std::size_t place, Slot slot, std::uint64_t hash) {
-    writable(bucket).put(place, slot);
-    writable(first(hash)).note_spill(hash, &bucket != &first(hash));
+  Bucket& writable(const Bucket& bucket) { return buckets_[&bucket - buckets_.data()]; }
+
+  template <class HashOf>
+  const Bucket* other(Place at, HashOf hash_of) const {
+    const std::uint64_t hash = hash_of(at.bucket->get(at.slot));
+    return &either(hash, &first(hash) == at.bucket);
+  }
+
+  void move_in(Place to, Slot slot, std::uint64_t hash) {
+    Bucket& home = writable(first(hash));
+    writable(*to.bucket).put(to.slot, slot);
+    home.note_spill(hash, to.bucket != &home);
   }
 
   template <class HashOf>
   [[gnu::noinline, gnu::flatten]] bool add_by_moving(Slot slot, std::uint64_t hash,
                                                      HashOf hash_of) {
-    using Place = CuckooPlace<const Bucket*>;
     const auto hole = free_a_slot(
-        &first(hash), &second(hash), [&](Place at) { return &other(*at.bucket, at.slot, hash_of); },
-        [](const Bucket* bucket) { return bucket->free(); },
+        &first(hash), &second(hash), [&](Place at) { return other(at, hash_of); },
+        [](const Bucket* bucket) { return bucket->match(Slot{}); },
         [&](Place from, Place to) {
           const Slot moving = from.bucket->get(from.slot);
-          move_in(*to.bucket, to.slot, moving, hash_of(moving));
+          move_in(to, moving, hash_of(moving));
         });
-    if (hole) move_in(*hole->bucket, hole->slot, slot, hash);
+    if (hole) move_in(*hole, slot, hash);
     return hole.has_value();
+  }
+
+  template <class HashOf>
+  [[gnu::noinline, gnu::flatten]] void refill_sieve(HashOf hash_of) {
+    stale_ = 0;
+    sieve_.clear();
+    for (const Bucket& bucket : buckets_) {
+      for (std::size_t i = 0; i < kSlots; ++i) sieve_.add(hash_of(bucket.get(i)));
+    }
   }
 
   std::vector<Bucket> buckets_;

@@ -15,7 +15,12 @@ QUICK = ["--repetitions", "2", "--pass-seconds", "0.001"]
 
 def call(*command, **options):
     return subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, errors="replace", timeout=300, **options
+        list(map(str, command)),
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=300,
+        **options,
     )
 
 

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
+
 from conftest import FAULTY_BENCH, RUN_BENCH, call, read_result
 
 # Enough passes for the faults that start after the checks to show on any machine.
@@ -94,7 +95,10 @@ def test_a_signal_leaves_no_worker_and_keeps_what_was_measured(tmp_path, signal_
     out = tmp_path / "out.json"
     arguments = "--dataset 1k --structures bloom,packed_set --repetitions 10000 --out"
     with subprocess.Popen(
-        [RUN_BENCH, *arguments.split(), out], stderr=subprocess.PIPE, text=True, start_new_session=True
+        [RUN_BENCH, *arguments.split(), out],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
     ) as parent:
         assert any("round 2 of" in line for line in parent.stderr)
         workers = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()

@@ -4,6 +4,7 @@ import re
 import socket
 
 import pytest
+
 from conftest import QUICK, ROOT, RUN_BENCH, call, read_result
 
 WORKLOADS = ["hit", "miss", "mixed", "near_miss", "zipf", "prefix", "insert", "erase", "churn"]
@@ -101,7 +102,9 @@ def test_generate_prints_the_keys_that_a_run_measures(bench):
 
 
 def test_a_single_key_works_with_every_workload(bench):
-    run = bench("--keys - --structures packed_set,cuckoo_filter,radix_trie --workloads all", input="a")
+    run = bench(
+        "--keys - --structures packed_set,cuckoo_filter,radix_trie --workloads all", input="a"
+    )
     assert run.status == 0
     assert "packed_set/churn/loop" in run.medians
 
@@ -121,7 +124,9 @@ def test_a_peer_that_cannot_hold_the_keys_is_skipped(bench):
 
 
 def test_a_slow_insert_is_measured_at_half_size(bench):
-    run = bench("--dataset 400k --structures linear_scan,packed_set --workloads insert --modes loop")
+    run = bench(
+        "--dataset 400k --structures linear_scan,packed_set --workloads insert --modes loop"
+    )
     assert run.medians["linear_scan/insert/loop"]["start_keys"] == 200_000
     assert run.medians["packed_set/insert/loop"]["start_keys"] == 0
 

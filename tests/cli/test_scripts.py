@@ -2,8 +2,8 @@ import itertools
 import json
 
 import pytest
-from conftest import QUICK, ROOT, call
 
+from conftest import QUICK, ROOT, call
 from report.figures import all_figures
 from report.results import Run
 
@@ -37,7 +37,8 @@ def test_labels_do_not_overlap_and_stay_text(everything):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("{", "cut short"), ("[]", "not a result"), ('{"schema_version": 2}', "newer")]
+    ("text", "cause"),
+    [("{", "cut short"), ("[]", "not a result"), ('{"schema_version": 2}', "newer")],
 )
 def test_a_bad_result_is_refused(tmp_path, text, cause):
     (tmp_path / "bad.json").write_text(text)

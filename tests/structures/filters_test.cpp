@@ -84,11 +84,11 @@ std::uint64_t sum_of_false_positives(double fpr) {
 
 // The same numbers must come out of the AVX2, SSE2 and NEON builds.
 TEST(Filters, GiveTheSameAnswersOnEveryInstructionSet) {
-  EXPECT_EQ(sum_of_false_positives<Bloom>(0.01), 0);
-  EXPECT_EQ(sum_of_false_positives<BlockedBloom>(0.01), 0);
-  EXPECT_EQ(sum_of_false_positives<BlockedBloom>(0.0001), 0);
-  EXPECT_EQ(sum_of_false_positives<CuckooFilter>(0.01), 0);
-  EXPECT_EQ(sum_of_false_positives<BinaryFuse>(0.01), 0);
+  EXPECT_EQ(sum_of_false_positives<Bloom>(0.01), 46'599'106);
+  EXPECT_EQ(sum_of_false_positives<BlockedBloom>(0.01), 47'567'019);
+  EXPECT_EQ(sum_of_false_positives<BlockedBloom>(0.0001), 382'242);
+  EXPECT_EQ(sum_of_false_positives<CuckooFilter>(0.01), 35'789'830);
+  EXPECT_EQ(sum_of_false_positives<BinaryFuse>(0.01), 38'646'177);
 }
 
 TEST(Bloom, HasTheTextbookShape) {

@@ -35,8 +35,11 @@ const KeySet& usernames() {
 }
 
 TEST(Generate, GivesTheSameKeysEverywhere) {
-  const std::map<std::string, std::string> expected{
-      {"usernames", "?"}, {"emails", "?"}, {"urls", "?"}, {"ips", "?"}, {"skus", "?"}};
+  const std::map<std::string, std::string> expected{{"usernames", "85e01045eab3b779"},
+                                                    {"emails", "689200e9c8a18a47"},
+                                                    {"urls", "992306a1f8be9aca"},
+                                                    {"ips", "bcd89b43ec8ee120"},
+                                                    {"skus", "c55448fe9a3aa55a"}};
   for (const std::string& kind : key_kinds())
     EXPECT_EQ(fingerprint(generate(kind, 1000, 1).present.span()), expected.at(kind));
   EXPECT_NE(fingerprint(generate("usernames", 1000, 2).present.span()), expected.at("usernames"));

@@ -66,10 +66,10 @@ TEST(Table, MarksTheFastestAndItsTies) {
   for (const char* name : {"a", "b", "c"})
     run.structures.push_back({.name = name, .family = "hash"});
   run.rows = {row("a", {10, 20, 40}), row("b", {11, 22, 44}), row("c", {90, 91, 92})};
-  EXPECT_NE(result_table(run).find("  a  20.0*\n  b  22.0\n  c  91.0\n"), std::string::npos)
+  EXPECT_NE(result_table(run).find("  a 20.0*\n  b 22.0\n  c 91.0\n"), std::string::npos)
       << result_table(run);
   run.rows[1] = row("b", {9, 22, 44});
-  EXPECT_NE(result_table(run).find("  a  20.0=\n  b  22.0=\n  c  91.0\n"), std::string::npos);
+  EXPECT_NE(result_table(run).find("  a 20.0=\n  b 22.0=\n  c 91.0\n"), std::string::npos);
 }
 
 TEST(Text, ShowsThreeDigits) {
