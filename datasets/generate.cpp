@@ -56,7 +56,9 @@ KeySet generate(std::string_view kind, std::size_t count, std::uint64_t seed) {
 
   KeyWriter writer(seed);
   SeenKeys seen(left + SeenKeys::kBatch);
-  for (KeyList batch; left > 0; batch.clear()) {
+  KeyList batch;
+  while (left > 0) {
+    batch.clear();
     while (batch.size() < SeenKeys::kBatch) batch.push_back((writer.*draw)());
     seen.add_all(batch.span(), deal);
   }

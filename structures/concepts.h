@@ -10,7 +10,7 @@ namespace memberbench {
 
 // A set of byte strings. It is built from keys in any order, duplicates allowed, and owns its
 // bytes. If `exact` is false it is a filter: contains() may say yes to an absent key, but never
-// says no to a present one.
+// says no to a present one. Once moved from, it may only be assigned to or destroyed.
 template <class S>
 concept Structure =
     std::constructible_from<S, Keys, const Options&> && requires(const S& s, std::string_view key) {

@@ -52,6 +52,7 @@ class StaticTree {
   }
 
   // Calls `visit` with each key from lower_bound(start) on, in order, until it returns false.
+  // Keys are put together in 64 KB of stack.
   template <class Visit>
   void for_each_from(std::string_view start, Visit visit) const {
     std::array<char, kMaxKeyLength + Leaf::kWideCopy> key;

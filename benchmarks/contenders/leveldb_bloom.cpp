@@ -18,8 +18,9 @@ class LeveldbBloom {
   LeveldbBloom(Keys keys, const Options& options) : size_(keys.size()) {
     const int bits_per_key =
         static_cast<int>(std::ceil(-std::log2(options.fpr) / std::numbers::ln2));
-    if (keys.size() * bits_per_key > INT32_MAX)
-      throw CannotHold("LevelDB cannot make a filter of over 2^31 bits");
+    if (keys.size() * bits_per_key > UINT32_MAX) {
+      throw CannotHold("LevelDB's 32-bit hash cannot address a filter of over 2^32 bits");
+    }
     std::vector<leveldb::Slice> slices;
     slices.reserve(keys.size());
     for (const std::string_view key : keys) slices.emplace_back(key.data(), key.size());

@@ -46,9 +46,9 @@ struct Contender {
 
 // The one place that detects what a structure can do.
 template <Structure S>
-Contender make_contender(std::string name, std::string family) {
-  return {.name = std::move(name),
-          .family = std::move(family),
+Contender make_contender(const std::string& name, const std::string& family) {
+  return {.name = name,
+          .family = family,
           .exact = S::exact,
           .needs_capacity = !S::exact,
           .capabilities = {BatchLookup<S>, Insertable<S>, Erasable<S>, PrefixSearch<S>,
@@ -59,7 +59,7 @@ Contender make_contender(std::string name, std::string family) {
 }
 
 using Contenders = std::vector<Contender>;
-using ContenderMaker = Contender (*)(std::string name, std::string family);
+using ContenderMaker = Contender (*)(const std::string& name, const std::string& family);
 
 // By its name, or as FILTER+EXACT. Throws InputError if there is none.
 Contender find_contender(const Contenders& contenders, std::string_view name);

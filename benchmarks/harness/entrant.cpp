@@ -8,7 +8,7 @@
 
 namespace memberbench {
 
-Entrant::Entrant(Contender contender, const std::vector<Task>& tasks, const Course& course)
+Entrant::Entrant(const Contender& contender, const std::vector<Task>& tasks, const Course& course)
     : result{.name = contender.name,
              .family = contender.family,
              .exact = contender.exact,

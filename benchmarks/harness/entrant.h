@@ -30,7 +30,7 @@ class Entrant {
     Row row;
   };
 
-  Entrant(Contender contender, const std::vector<Task>& tasks, const Course& course);
+  Entrant(const Contender& contender, const std::vector<Task>& tasks, const Course& course);
 
   // Builds from a sample of the keys, to learn what the real build will need.
   void estimate();

@@ -130,6 +130,7 @@ class Measurement {
     std::vector<Race> races;
     for (const Wave& wave : waves) {
       std::vector<Entrant*> members;
+      members.reserve(wave.members.size() + 1);
       for (const std::size_t index : wave.members) members.push_back(starters[index]);
       Entrant* reference = nullptr;
       if (wave.with_reference && plan_.reference)

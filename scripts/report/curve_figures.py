@@ -39,7 +39,7 @@ def curve_figure(curves: Curves, curve: str, points: list[Json], palette: Palett
         draw_filter(axes, [point for point in points if point["structure"] == name], palette)
     dashed = {"color": GREY, "linestyle": "--", "linewidth": 0.8}
     if curve == "target":
-        rates = (0.2, 5e-7)
+        rates = [0.2 * 0.7**step for step in range(37)]
         bits = [-math.log2(rate) for rate in rates]
         axes.plot(bits, [100 * rate for rate in rates], **dashed, label="information bound")
         log_axis(axes, "x", across)

@@ -26,9 +26,9 @@ def dot(axes: Axes, place: int, value: float, style: dict[str, object], *interva
     low, high = interval or (value, value)
     axes.plot([low, high], [place, place], color=style["color"])
     axes.plot(value, place, **style)
-    axes.annotate(
-        number(value), (high, place), (7, 0), textcoords="offset points", va="center", fontsize=8
-    )
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
+    text = {"textcoords": "offset points", "va": "center", "fontsize": 8, "bbox": backing}
+    axes.annotate(number(value), (high, place), (7, 0), **text)
 
 
 def latency(run: Run, workload: str, palette: Palette) -> Figure:

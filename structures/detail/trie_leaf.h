@@ -61,7 +61,7 @@ class TrieLeaf {
   }
 
   void destroy() const {
-    if (*this != none()) ::operator delete(groups(), kAlignment);
+    if (header().capacity > 0) ::operator delete(groups(), kAlignment);
   }
 
   static std::size_t record_size(std::size_t length) { return length + (length < kLong ? 1 : 3); }
@@ -70,7 +70,6 @@ class TrieLeaf {
   static bool is_handle(const void* pointer) { return low_bits(pointer) != 0; }
   explicit TrieLeaf(void* handle) : handle_(static_cast<char*>(handle)) {}
   void* handle() const { return handle_; }
-  bool operator==(const TrieLeaf&) const = default;
 
   bool contains(std::string_view suffix, std::uint64_t hash) const {
     return find(suffix, hash).group != nullptr;
