@@ -42,7 +42,7 @@ class PackedSet {
   // Reads both buckets at once and takes no branch on them, so the next lookups start meanwhile.
   bool contains(std::string_view key) const {
     if (!Slots::is_usual(key)) [[unlikely]]
-      return find_unusual(key).has_value();
+      return contains_any(key);
     const Probe probe = slots_.locate_usual(key);
     return table_.may_hold(probe.hash) && table_.holds(probe.slot, probe.hash);
   }
@@ -56,13 +56,12 @@ class PackedSet {
 
   [[gnu::flatten]] bool insert(std::string_view key) {
     if (!Slots::is_usual(key)) [[unlikely]]
-      return insert_unusual(key);
+      return insert_any(key);
     return insert_short(key, slots_.locate_usual(key));
   }
 
   [[gnu::flatten]] bool erase(std::string_view key) noexcept {
-    const auto place =
-        Slots::is_usual(key) ? find(key, slots_.locate_usual(key)) : find_unusual(key);
+    const auto place = find(key, slots_.locate(key));
     if (!place) return false;
     table_.remove(*place, slots_.hash_of());
     if (!Slots::is_short(key)) arena_.forget(key);
@@ -106,16 +105,17 @@ class PackedSet {
         table_.match(probe.slot, probe.hash, is_short ? ~Table::kSpillBits : Slots::kAllButOffset);
     for (; matches != 0; matches &= matches - 1) {
       const Table::Place place = table_.place(matches, probe.hash);
-      if (is_short || detail::same_key(arena_.key_of(place.bucket->get(place.slot)), key))
+      // The lengths matched. Taking the caller's lets the comparison's branches resolve early.
+      if (is_short || detail::same_bytes(arena_.key_of(place.bucket->slots[place.slot]).data(),
+                                         key.data(), key.size()))
         return place;
     }
     return std::nullopt;
   }
 
-  [[gnu::noinline, gnu::flatten, gnu::pure]] std::optional<Table::Place> find_unusual(
-      std::string_view key) const {
+  bool contains_any(std::string_view key) const {
     const Probe probe = slots_.locate(key);
-    return table_.may_hold(probe.hash) ? find(key, probe) : std::nullopt;
+    return table_.may_hold(probe.hash) && find(key, probe);
   }
 
   // A batch goes through its stages as lists of the keys still in doubt, which shrink in place
@@ -194,7 +194,7 @@ class PackedSet {
         },
         [&](std::size_t n, std::string_view stored) {
           const std::string_view key = block[doubts[n]];
-          answers[doubts[n]] = detail::same_key(stored, key) || find_unusual(key);
+          answers[doubts[n]] = detail::same_key(stored, key) || contains_any(key);
         });
   }
 
@@ -220,15 +220,14 @@ class PackedSet {
           }
           table_.prefetch_moves(probe.hash, slots_.hash_of());
           std::swap(key, waiting[turn++ % waiting.size()]);
-          if (key != nullptr) insert_unusual(*key);
+          if (key != nullptr) insert_any(*key);
         });
     for (const std::string_view* key : waiting) {
-      if (key != nullptr) insert_unusual(*key);
+      if (key != nullptr) insert_any(*key);
     }
   }
 
-  // Right for any key, but not inlined.
-  [[gnu::noinline, gnu::flatten]] bool insert_unusual(std::string_view key) {
+  [[gnu::noinline, gnu::flatten]] bool insert_any(std::string_view key) {
     detail::check_length(key);
     const Probe probe = slots_.locate(key);
     return Slots::is_short(key) ? insert_short(key, probe) : insert_long(key, probe);
@@ -262,7 +261,7 @@ class PackedSet {
       table_ = table_.doubled(slots_.hash_of());
       limit_ = keys_at(kGrowingLoad);
     }
-    return insert_unusual(key);
+    return insert_any(key);
   }
 
   static std::size_t a_little_more(std::size_t buckets) { return buckets + buckets / 16 + 1; }

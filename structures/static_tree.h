@@ -33,7 +33,7 @@ class StaticTree {
   }
 
   bool contains(std::string_view key) const {
-    return descend(key).contains(key, Leaf::tag(key, hasher_));
+    return descend(key).leaf.contains(key, Leaf::tag(key, hasher_));
   }
 
   void contains_batch(Keys keys, std::span<bool> found) const {
@@ -71,7 +71,7 @@ class StaticTree {
   }
 
   template <class Visit>
-  void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+  [[gnu::flatten]] void for_each_with_prefix(std::string_view prefix, Visit visit) const {
     for_each_from(prefix, [&](std::string_view key) {
       return key.size() >= prefix.size() &&
              detail::same_bytes(key.data(), prefix.data(), prefix.size()) && visit(key);
@@ -91,14 +91,21 @@ class StaticTree {
   static bool is_leaf(Child child) { return (child & kLeafBit) != 0; }
   const Leaf& leaf_at(Child child) const { return leaves_[child & ~kLeafBit]; }
 
-  const Leaf& descend(std::string_view key) const {
+  struct Arrival {
+    const Leaf& leaf;
+    std::size_t skipped;  // how many of the key's bytes no node looked at, at the most
+  };
+
+  Arrival descend(std::string_view key) const {
     Child child = root_;
+    std::size_t skipped = 0;
     while (!is_leaf(child)) {
       detail::prefetch(nodes_[child].children.data());
+      skipped = nodes_[child].depth;
       child = nodes_[child].route(key);
     }
     leaf_at(child).prefetch_text();
-    return leaf_at(child);
+    return {leaf_at(child), skipped};
   }
 
   [[gnu::flatten]] void search(Keys block, bool* answers) const {
@@ -139,11 +146,12 @@ class StaticTree {
 
   // The leaf that holds lower_bound(key), or the one before it.
   const Leaf& seek(std::string_view key) const {
-    const Leaf& reached = descend(key);
+    const auto [reached, skipped] = descend(key);
+    reached.prefetch_following();
     const std::size_t agreed = detail::common_prefix(key, reached.prefix());
-    if (agreed == reached.prefix().size()) return reached;
+    if (agreed >= skipped) return reached;
 
-    // The key may differ in a skipped byte. It then lies to one side of the first subtree to skip
+    // The key differs in a skipped byte, so it lies to one side of the first subtree to skip
     // it.
     const bool before = key < reached.prefix();
     Child child = root_;

@@ -90,12 +90,27 @@ inline Words short_key_words(const char* key, std::size_t size) {
   return {one(0) | one(size / 2) << 8 | one(size - 1) << 16, 0};
 }
 
+// The offsets of 16-byte pieces that cover a key of over 16 bytes, with a branch for each 32.
+template <class Visit>
+void for_each_piece(std::size_t size, Visit visit) {
+  const std::size_t last_pair = std::max<std::size_t>(size, 32) - 32;
+  for (std::size_t at = 0; at < last_pair; at += 32) {
+    visit(at);
+    visit(at + 16);
+  }
+  visit(last_pair);
+  visit(size - 16);
+}
+
 inline bool same_bytes(const char* a, const char* b, std::size_t size) {
   if (size <= 16) [[likely]]
     return short_key_words(a, size) == short_key_words(b, size);
-  if (size > 32) return std::memcmp(a, b, size) == 0;
-  const std::size_t tail = size - sizeof(Words);
-  return load<Words>(a) == load<Words>(b) && load<Words>(a + tail) == load<Words>(b + tail);
+  // No branch waits for the bytes, which may be a cache miss away, and none is hidden in a call.
+  using Sixteen = std::uint64_t __attribute__((vector_size(16)));
+  Sixteen difference{};
+  for_each_piece(
+      size, [&](std::size_t at) { difference |= load<Sixteen>(a + at) ^ load<Sixteen>(b + at); });
+  return (difference[0] | difference[1]) == 0;
 }
 
 inline bool same_key(std::string_view a, std::string_view b) {
@@ -128,17 +143,10 @@ class Hasher {
   std::uint64_t of_unusual_length(std::string_view key) const {
     if (key.size() < 4) return of_short_key(key);
     std::uint64_t state = high_secret_;
-    const auto absorb = [&](std::size_t at) {
+    for_each_piece(key.size(), [&](std::size_t at) {
       const auto words = load<Words>(key.data() + at);
       state = fold(words.low ^ low_secret_, words.high ^ state);
-    };
-    const std::size_t last_pair = std::max<std::size_t>(key.size(), 32) - 32;
-    for (std::size_t at = 0; at < last_pair; at += 32) {
-      absorb(at);
-      absorb(at + 16);
-    }
-    absorb(last_pair);
-    absorb(key.size() - 16);
+    });
     return fold(state ^ key.size(), kGolden);
   }
 

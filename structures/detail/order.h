@@ -23,14 +23,20 @@ inline std::size_t common_prefix(std::string_view a, std::string_view b) {
   return i;
 }
 
-// The seven bytes of a key from `depth` on, first byte highest, above a byte that says how many
-// are left (8 for more than seven). Among keys that agree up to that depth, these order as the keys
-// do, and equal ones mean equal keys or seven more equal bytes.
+// A slice: the next seven bytes of a key, first byte highest, above a byte that says how many are
+// left (8 for more than seven). Among keys that agree up to there, slices order as the keys do, and
+// equal ones mean equal keys or seven more equal bytes.
+inline std::uint64_t slice_of(std::uint64_t eight_bytes, std::size_t length) {
+  const std::size_t left = std::min<std::size_t>(length, 8);
+  return (__builtin_bswap64(eight_bytes) &
+          ~(~std::uint64_t{0} >> 8 * std::min<std::size_t>(left, 7))) |
+         left;
+}
+
 inline std::uint64_t sort_slice(std::string_view key, std::size_t depth) {
-  const std::size_t left = std::min<std::size_t>(key.size() - depth, 8);
   std::array<char, 8> bytes{};
-  key.copy(bytes.data(), left, depth);
-  return (__builtin_bswap64(load<std::uint64_t>(bytes.data())) & ~std::uint64_t{0xff}) | left;
+  key.copy(bytes.data(), bytes.size(), depth);
+  return slice_of(load<std::uint64_t>(bytes.data()), key.size() - depth);
 }
 
 // The distinct keys in the order of unsigned bytes. Sorting cached slices reads each key once per

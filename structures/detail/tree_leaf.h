@@ -56,6 +56,11 @@ class alignas(kCacheLine) TreeLeaf {
     for (std::size_t line = 0; line < 3; ++line) prefetch(text() + line * kCacheLine);
   }
 
+  // About as far again, for a scan that goes on into the next leaf.
+  void prefetch_following() const {
+    for (std::size_t line = 3; line < 6; ++line) prefetch(text() + line * kCacheLine);
+  }
+
   // Prefetches the likeliest key. Returns false if no key has the tag.
   bool prefetch_key(std::uint8_t key_tag) const {
     const std::uint32_t matches = match(key_tag);
@@ -82,16 +87,18 @@ class alignas(kCacheLine) TreeLeaf {
     if (const int order = key.substr(0, head.size()).compare(head); order != 0)
       return order < 0 ? 0 : size();
     key.remove_prefix(head.size());
-    std::size_t low = 0;
-    for (std::size_t high = key.empty() ? 0 : size(); low < high;) {
-      const std::size_t middle = (low + high) / 2;
-      if (suffix(middle) < key) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    if (key.empty()) return 0;
+    // By slices, which compare as integers; then through the ties, if there can be any.
+    const std::uint64_t wanted = sort_slice(key, 0);
+    const auto below = [&](std::size_t n) {
+      return slice_of(load<std::uint64_t>(text() + starts_[n]), starts_[n + 1] - starts_[n]) <
+             wanted;
+    };
+    std::size_t i = 0;
+    for (std::size_t left = size(); left > 0; left /= 2)
+      i += below(i + left / 2) * (left - left / 2);
+    while (key.size() >= 8 && i < size() && suffix(i) < key) ++i;
+    return i;
   }
 
  private:
