@@ -61,12 +61,9 @@ class PackedSet {
   }
 
   [[gnu::flatten]] bool erase(std::string_view key) noexcept {
-    const auto place = find(key, slots_.locate(key));
-    if (!place) return false;
-    table_.remove(*place, slots_.hash_of());
-    if (!Slots::is_short(key)) arena_.forget(key);
-    --size_;
-    return true;
+    if (!Slots::is_usual(key)) [[unlikely]]
+      return erase_any(key);
+    return erase(key, slots_.locate_usual(key));
   }
 
   std::size_t size() const { return size_; }
@@ -250,6 +247,19 @@ class PackedSet {
     if (size_ >= limit_ || !table_.add(slot, hash, slots_.hash_of())) [[unlikely]]
       return false;
     ++size_;
+    return true;
+  }
+
+  [[gnu::noinline, gnu::flatten]] bool erase_any(std::string_view key) {
+    return erase(key, slots_.locate(key));
+  }
+
+  bool erase(std::string_view key, const Probe& probe) {
+    const auto place = find(key, probe);
+    if (!place) return false;
+    table_.remove(*place, slots_.hash_of());
+    if (!Slots::is_short(key)) arena_.forget(key);
+    --size_;
     return true;
   }
 
