@@ -1,9 +1,10 @@
-# contender(NAME FAMILY [DEFAULT] [HEADER file [LIBRARY name] INSTALL what])
+# contender(NAME FAMILY [DEFAULT] [HEADER file [LIBRARY name] INSTALL what]
+#           [MODULE pkg-config-name INSTALL what] [SOURCES file...] [APPROXIMATE])
 #
 # Registers the ContenderMaker called NAME, which NAME.cpp defines. DEFAULT puts it in the default
-# group. With HEADER it is optional: if that or LIBRARY is not found, it is listed as unavailable.
+# group. With HEADER or MODULE it is optional: if what it needs is not found, it is listed as unavailable.
 function(contender name family)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "DEFAULT" "HEADER;LIBRARY;INSTALL" "")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "DEFAULT;APPROXIMATE" "HEADER;LIBRARY;MODULE;INSTALL" "SOURCES")
   set(found TRUE)
   if(arg_HEADER)
     find_path(${name}_INCLUDE_DIR ${arg_HEADER})
@@ -14,17 +15,30 @@ function(contender name family)
       set(found FALSE)
     endif()
   endif()
+  if(arg_MODULE)
+    find_package(PkgConfig QUIET)
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET GLOBAL ${arg_MODULE} liburiparser)
+    set(found ${${name}_FOUND})
+    set(${name}_LIBRARY PkgConfig::${name})
+    set(arg_INSTALL "${arg_INSTALL} and liburiparser-dev")
+    list(APPEND arg_SOURCES stores/janitor.cpp stores/site.cpp)
+  endif()
 
   if(found)
-    target_sources(memberbench_contenders PRIVATE ${contender_folder}/${name}.cpp)
+    target_sources(memberbench_contenders PRIVATE ${contender_folder}/${name}.cpp ${arg_SOURCES})
     target_link_libraries(memberbench_contenders PRIVATE ${${name}_LIBRARY})
     target_include_directories(memberbench_contenders SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
     string(APPEND declarations "extern const ContenderMaker ${name};\n")
     set(entry "contenders::${name}(\"${name}\", \"${family}\")")
   else()
     message(STATUS "Contender ${name} is left out: install ${arg_INSTALL}")
+    set(exact true)
+    if(family STREQUAL filter OR arg_APPROXIMATE)
+      set(exact false)
+    endif()
     set(entry "Contender{.name = \"${name}\", .family = \"${family}\", \
-.exact = std::string_view(\"${family}\") != \"filter\", \
+.exact = ${exact}, \
+.is_store = std::string_view(\"${family}\") == \"store\", \
 .missing = \"not in this build; install ${arg_INSTALL} and build again\"}")
   endif()
   string(TOLOWER ${arg_DEFAULT} by_default)

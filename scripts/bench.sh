@@ -4,7 +4,24 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_packages "${suite_packages[@]}"
+# A server is installed only if a store of its kind is asked for, and no URL is given for it.
+servers=()
+asked=
+previous=
+for argument; do
+  [[ $previous == --structures || $argument == --structures=* ]] && asked+=,${argument#--structures=},
+  previous=$argument
+done
+for package in postgresql redis-server memcached; do
+  kind=${package%-server}
+  kind=${kind%ql}
+  url=MEMBERBENCH_${kind^^}_URL
+  if [[ $asked =~ [,+]($kind|stores,|all,) && $* != *--$kind*-url* && -z ${!url:-} ]]; then
+    servers+=("$package")
+  fi
+done
+
+install_packages "${suite_packages[@]}" "${servers[@]}"
 build "$root/build" run_bench
 
 written=$(mktemp)

@@ -8,6 +8,7 @@ suite_packages=(
   libabsl-dev libbenchmark-dev libcli11-dev libfmt-dev libicu-dev libxxhash-dev
   nlohmann-json3-dev robin-map-dev zlib1g-dev
   libbloom-dev libhat-trie-dev libjudy-dev libleveldb-dev libmarisa-dev
+  libhiredis-dev libmemcached-dev libmongoc-dev libpq-dev libsqlite3-dev liburiparser-dev pkg-config
   python3-matplotlib
 )
 

@@ -31,17 +31,21 @@ step_sanitizers() {
   done
 }
 
-# Debian 12 has no ruff; conda-forge does.
+# from_conda_forge PROGRAM PACKAGE: for what Debian 12 lacks. Fails if the program is not to be had.
+from_conda_forge() {
+  local prefix=$root/build/conda/$2
+  PATH=$PATH:$prefix/bin
+  if ! command -v "$1" >/dev/null && command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$2"
+  fi
+  command -v "$1" >/dev/null && return
+  echo "What needs $1 is NOT run: install it, or micromamba, which this script would use." >&2
+  [[ -z ${CI:-} ]] || exit 1
+  return 1
+}
+
 run_ruff() {
-  local PATH=$PATH:$root/build/ruff/bin
-  if ! command -v ruff >/dev/null && command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$root/build/ruff" --channel conda-forge ruff
-  fi
-  if ! command -v ruff >/dev/null; then
-    echo "ruff was NOT run: install it, or micromamba, which this script would get it with." >&2
-    [[ -z ${CI:-} ]]
-    return
-  fi
+  from_conda_forge ruff ruff || return 0
   ruff check scripts tests
   ruff format --check scripts tests
 }
@@ -67,7 +71,9 @@ for step; do
   fi
 done
 install_packages "${suite_packages[@]}" libgtest-dev librapidcheck-dev wamerican-insane \
-  python3-pytest python3-jsonschema mypy clang-format-16 clang-tidy-16 shellcheck
+  python3-pytest python3-jsonschema mypy clang-format-16 clang-tidy-16 shellcheck \
+  postgresql redis-server memcached python3-pymongo
+from_conda_forge mongod mongodb || true
 for step; do
   echo "== $step, at $SECONDS s"
   "step_$step"

@@ -75,6 +75,7 @@ class TwoTier {
   }
 
   const Filter& filter() const { return filter_; }
+  const Exact& second_tier() const { return exact_; }
 
  private:
   template <class Tier>

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <regex>
 
 #include "memberbench/cli/commands.h"
 #include "memberbench/datasets/generate.h"
@@ -84,6 +85,24 @@ void add_fpr(CLI::App& app, double& fpr) {
       ->capture_default_str();
 }
 
+// Workers learn these from the environment, which keeps passwords out of their command lines.
+void add_servers(CLI::App& app) {
+  for (const auto& [flag, variable] : {std::pair{"--postgres-url", "MEMBERBENCH_POSTGRES_URL"},
+                                       {"--redis-url", "MEMBERBENCH_REDIS_URL"},
+                                       {"--redis-cluster-url", "MEMBERBENCH_REDIS_CLUSTER_URL"},
+                                       {"--memcached-url", "MEMBERBENCH_MEMCACHED_URL"},
+                                       {"--mongodb-url", "MEMBERBENCH_MONGODB_URL"}}) {
+    const auto pass_on = [variable = variable](const std::string& url) {
+      setenv(variable, url.c_str(), 1);
+    };
+    app.add_option_function<std::string>(flag, pass_on)
+        ->envname(variable)
+        ->type_name("URL")
+        ->take_last()
+        ->group("Servers to use instead of private ones");
+  }
+}
+
 void add_bench(CLI::App& app, BenchArguments& bench) {
   Settings& settings = bench.settings;
   add_generator(app, bench.dataset, settings.seed);
@@ -95,7 +114,7 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
       ->check(named_file())
       ->type_name("FILE");
   add_list(app, "--structures", bench.structures,
-           "Names, FILTER+EXACT pairs, or default, filters, memory, all");
+           "Names, FILTER+EXACT pairs, or default, filters, memory, stores, all");
   add_list(app, "--workloads", bench.workloads,
            fmt::format("{}, or all; the first three by default", fmt::join(kWorkloadNames, ", ")));
   add_list(app, "--modes", bench.modes, "serial, loop, batch; all by default");
@@ -127,7 +146,12 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
   app.add_option("--memory-limit", bench.memory_limit,
                  "For the contenders together, such as 4GB; by default what is free")
       ->type_name("SIZE");
+  app.add_option("--rate", settings.rate,
+                 "In serial mode, send this many requests a second, answered or not")
+      ->check(between(10.0, 1e6, "a rate from 10 to 1000000"))
+      ->type_name("N");
   add_output(app, bench.output);
+  add_servers(app);
 }
 
 void add_curves(CLI::App& app, FprArguments& curves) {
@@ -173,7 +197,9 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
   } catch (const CLI::Success& done) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {
-    throw InputError(error.what());
+    // A mistyped flag is quoted back with its value.
+    throw InputError(
+        std::regex_replace(error.what(), std::regex(R"(\S*(://\S*@|password=)\S*)"), "URL"));
   }
 
   const bool flags_too_early =

@@ -41,7 +41,8 @@ int fpr_command(const FprArguments& arguments, const Contenders& contenders) {
   const std::size_t capacity = parse_key_count(arguments.capacity);
   const Contenders filters = select_contenders(arguments.structures, contenders);
   for (const Contender& filter : filters) {
-    if (filter.exact) throw InputError(fmt::format("{} is not a filter", filter.name));
+    if (filter.exact || filter.is_store)
+      throw InputError(fmt::format("{} is not a filter in memory", filter.name));
   }
   const Options options{.fpr = arguments.fpr, .seed = arguments.seed};
   const ResultFile file(arguments.output, "fpr", false);

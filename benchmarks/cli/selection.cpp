@@ -12,8 +12,10 @@ namespace memberbench {
 namespace {
 
 bool in_group(const Contender& contender, std::string_view group) {
-  return group == "all" || group == "memory" || (group == "default" && contender.by_default) ||
-         (group == "filters" && !contender.exact);
+  if (group == "all") return true;
+  if (group == "default") return contender.by_default;
+  if (contender.is_store) return group == "stores";
+  return group == "memory" || (group == "filters" && !contender.exact);
 }
 
 template <class Enum, std::size_t kCount>

@@ -1,6 +1,6 @@
 include(Contender)
 target_link_libraries(memberbench_contenders
-  PRIVATE absl::flat_hash_set absl::btree Boost::headers tsl::robin_map)
+  PRIVATE absl::flat_hash_set absl::btree absl::strings fmt::fmt Boost::headers tsl::robin_map)
 
 contender(bloom filter DEFAULT)
 contender(blocked_bloom filter DEFAULT)
@@ -32,5 +32,17 @@ contender(hat_trie trie HEADER hat-trie/hat-trie.h LIBRARY hat-trie INSTALL libh
 contender(marisa_trie trie HEADER marisa.h LIBRARY marisa INSTALL libmarisa-dev)
 
 contender(linear_scan baseline)
+
+set(postgres MODULE libpq INSTALL libpq-dev SOURCES stores/postgres.cpp)
+set(redis MODULE hiredis INSTALL libhiredis-dev SOURCES stores/redis.cpp)
+contender(sqlite store MODULE sqlite3 INSTALL libsqlite3-dev)
+contender(postgres_btree store ${postgres})
+contender(postgres_hash store ${postgres})
+contender(redis_set store ${redis})
+contender(redis_hash store ${redis})
+contender(redis_bloom store APPROXIMATE ${redis})
+contender(redis_cluster store ${redis} stores/redis_cluster.cpp)
+contender(memcached store MODULE libmemcached INSTALL libmemcached-dev)
+contender(mongodb store MODULE libmongoc-1.0 INSTALL libmongoc-dev)
 
 finish_contenders()

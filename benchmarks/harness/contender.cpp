@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/memory_probe.h"
 #include "memberbench/structures/two_tier.h"
 
 namespace memberbench {
@@ -37,16 +38,40 @@ class AnyTier {
   std::unique_ptr<Subject> subject_;
 };
 
+class AnyPair : public TwoTier<AnyTier<false>, AnyTier<true>> {
+ public:
+  using TwoTier::TwoTier;
+
+  AnyPair(std::unique_ptr<Subject> filter, std::uint64_t filter_bytes,
+          std::unique_ptr<Subject> second)
+      : TwoTier(AnyTier<false>(std::move(filter)), AnyTier<true>(std::move(second))),
+        filter_bytes_(filter_bytes) {}
+
+  std::optional<StoreReport> report() const {
+    auto report = second_tier().subject().report();
+    if (report) report->memory_bytes += filter_bytes_;
+    return report;
+  }
+
+  void ping() const { second_tier().subject().ping(); }
+
+ private:
+  std::uint64_t filter_bytes_ = 0;
+};
+
 Contender pair(const Contender& filter, const Contender& exact) {
   Contender both{.name = filter.name + "+" + exact.name,
                  .family = "two-tier",
                  .exact = true,
                  .needs_capacity = true,
+                 .is_store = exact.is_store,
                  .capabilities = exact.capabilities,
                  .missing = filter.available() ? exact.missing : filter.missing};
   if (filter.exact || !exact.exact) {
     throw InputError(fmt::format("'{}' must be a filter, then an exact structure", both.name));
   }
+  if (filter.is_store)
+    throw InputError(fmt::format("the filter of '{}' must be one in memory", both.name));
   both.capabilities.batch |= filter.capabilities.batch;
   both.capabilities.insert &= filter.capabilities.insert;
   both.capabilities.erase &= filter.capabilities.insert;
@@ -54,10 +79,14 @@ Contender pair(const Contender& filter, const Contender& exact) {
   if (!filter.available() || !exact.available()) return both;
 
   both.build = [filter, exact](Keys keys, const Options& options) -> std::unique_ptr<Subject> {
-    Options growing = options;
-    growing.capacity = 0;
-    return std::make_unique<SubjectOf<TwoTier<AnyTier<false>, AnyTier<true>>>>(
-        AnyTier<false>(filter.build(keys, options)), AnyTier<true>(exact.build(keys, growing)));
+    Options second = options;
+    if (!exact.needs_capacity) second.capacity = 0;
+    const auto in_use = [&] { return exact.is_store ? MemoryUse::now() : MemoryUse{}; };
+    const MemoryUse before = in_use();
+    auto first = filter.build(keys, options);
+    const std::uint64_t filter_bytes = in_use().bytes_over(before);
+    return std::make_unique<SubjectOf<AnyPair>>(std::move(first), filter_bytes,
+                                                exact.build(keys, second));
   };
   return both;
 }

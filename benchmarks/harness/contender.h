@@ -32,8 +32,10 @@ struct Contender {
   // The group that it is ranked in: filter, hash, ordered, trie, baseline, or any other name.
   std::string family;
   bool exact = false;
-  // Whether it must be told its final size before it is filled from empty, as a filter must.
+  // Whether it must be told its final size before it is filled from empty, as a filter must,
+  // or a server that is started for it.
   bool needs_capacity = false;
+  bool is_store = false;
   Capabilities capabilities;
   // Empty if this build lacks the contender; `missing` then says what to install.
   std::function<std::unique_ptr<Subject>(Keys, const Options&)> build;
@@ -50,7 +52,8 @@ Contender make_contender(const std::string& name, const std::string& family) {
   return {.name = name,
           .family = family,
           .exact = S::exact,
-          .needs_capacity = !S::exact,
+          .needs_capacity = !S::exact || InStore<S>,
+          .is_store = InStore<S>,
           .capabilities = {BatchLookup<S>, Insertable<S>, Erasable<S>, PrefixSearch<S>,
                            ConcurrentReads<S>},
           .build = [](Keys keys, const Options& options) -> std::unique_ptr<Subject> {

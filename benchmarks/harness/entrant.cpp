@@ -13,7 +13,8 @@ Entrant::Entrant(const Contender& contender, const std::vector<Task>& tasks, con
              .family = contender.family,
              .exact = contender.exact,
              .capabilities = contender.capabilities.names()},
-      course_(course) {
+      course_(course),
+      is_store_(contender.is_store) {
   if (!contender.available()) {
     drop({Status::skipped, contender.missing});
     return;
@@ -48,6 +49,13 @@ BuildRequest Entrant::build_request(std::size_t stride) const {
 }
 
 void Entrant::estimate() {
+  if (is_store_) {  // A sample would tell little: servers size their buffers in large steps.
+    footprint_.resident = (256 << 20) + 120 * course_.keys + 3 * course_.key_bytes;
+    footprint_.peak = footprint_.resident + 64 * course_.keys;
+    expected_bytes_ = footprint_.resident;
+    expected_build_seconds_ = 1 + 3e-6 * static_cast<double>(course_.keys);
+    return;
+  }
   attempt([&] {
     // A power of two, so that a table which doubles is as full in the sample as it will be later.
     const std::size_t stride = course_.keys < 64'000 ? 1 : 32;
@@ -97,8 +105,11 @@ double Entrant::refill_seconds() const {
   return static_cast<double>(std::min(expected_bytes_, course_.cache_bytes)) * kSecondsPerByte;
 }
 
+// A round trip takes a hundred lookups' time, and a store's p99.9 needs its samples too.
+double Entrant::pass_seconds() const { return course_.settings.pass_seconds * (is_store_ ? 5 : 1); }
+
 double Entrant::expected_seconds(const Task& task, bool cold) const {
-  const double seconds = course_.settings.pass_seconds;
+  const double seconds = pass_seconds();
   if (task.workload == Workload::insert) return std::max(seconds, 2 * expected_build_seconds_);
   return 1.2 * seconds + (cold ? refill_seconds() : 0);
 }
@@ -106,12 +117,11 @@ double Entrant::expected_seconds(const Task& task, bool cold) const {
 std::optional<Pass> Entrant::pass(const Task& task, int round, bool cold) {
   std::optional<Pass> pass;
   attempt([&] {
-    const PassRequest request{task.workload,
-                              task.mode,
-                              task.threads,
-                              course_.settings.pass_seconds,
-                              cold ? refill_seconds() : 0,
-                              round};
+    // The probes measure the timer and the memory, which a rate would only obscure.
+    const double rate = result.family == "floor" ? 0 : course_.settings.rate;
+    const PassRequest request{
+        task.workload, task.mode, task.threads, pass_seconds(), cold ? refill_seconds() : 0,
+        round,         rate};
     pass = worker_->ask<Pass>(request,
                               mutates(task.workload) ? course_.step_timeout : course_.pass_timeout);
   });

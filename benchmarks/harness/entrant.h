@@ -14,6 +14,7 @@ namespace memberbench {
 struct Course {
   SharedData data;
   std::size_t keys = 0;
+  std::size_t key_bytes = 0;
   Settings settings;
   bool huge_pages = true;
   std::uint64_t cache_bytes = 0;
@@ -56,9 +57,11 @@ class Entrant {
   void attempt(Step step);
   BuildRequest build_request(std::size_t stride) const;
   double refill_seconds() const;
+  double pass_seconds() const;
   void judge(const Check& check) const;
 
   const Course& course_;
+  bool is_store_;
   Footprint footprint_;
   std::uint64_t expected_bytes_ = 0;
   double expected_build_seconds_ = 0;

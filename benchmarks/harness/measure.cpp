@@ -40,13 +40,16 @@ class Measurement {
     if (run_.settings.pass_seconds == 0)
       run_.settings.pass_seconds = default_pass_seconds(set.present.size());
 
-    const double pass_timeout = 30 + 4 * run_.settings.pass_seconds;
+    const double pass_timeout =
+        30 + 20 * run_.settings.pass_seconds +
+        (plan.settings.rate > 0 ? 100 * plan.threads.back() / plan.settings.rate : 0);
     course_ = {.keys = set.present.size(),
+               .key_bytes = set.present.byte_size(),
                .settings = run_.settings,
                .huge_pages = plan.huge_pages,
                .cache_bytes = 8 << 20,  // if the system does not say
                .step_timeout =
-                   plan.timeout_seconds.value_or(30 + pass_timeout + 20e-6 * keys + 1e-6 * bytes),
+                   plan.timeout_seconds.value_or(30 + pass_timeout + 40e-6 * keys + 1e-6 * bytes),
                .pass_timeout = plan.timeout_seconds.value_or(pass_timeout)};
     for (const Cache& cache : run_.context.caches) {
       course_.cache_bytes = std::max<std::uint64_t>(course_.cache_bytes, cache.size);

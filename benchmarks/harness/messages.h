@@ -47,6 +47,7 @@ struct PassRequest {
   double seconds = 0;
   double refill_seconds = 0;  // for bringing the structure back into the caches first
   int round = 0;
+  double rate = 0;  // of all threads together
 };
 
 // Destroys the structure. Answered with Released.

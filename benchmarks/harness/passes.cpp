@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sched.h>
 
+#include <cmath>
 #include <ctime>
 #include <future>
 #include <latch>
@@ -74,6 +75,21 @@ Pass measure(Subject& subject, Player& player, Pace pace, double seconds) {
   return pass;
 }
 
+// An open loop: requests fall due at a fixed rate whether or not the last was answered, and each
+// one's latency counts from then. A stall so shows in every request that it holds up.
+Histogram latencies_at_rate(Subject& subject, Player& player, double rate, double seconds) {
+  constexpr double kLeastRequests = 100;
+  const auto requests = static_cast<std::uint64_t>(std::max(rate * seconds, kLeastRequests));
+  Histogram latencies;
+  const auto start = Clock::now();
+  for (std::uint64_t i = 1; i <= requests; ++i) {
+    const auto due =
+        start + std::chrono::nanoseconds(std::llround(static_cast<double>(i) * 1e9 / rate));
+    latencies.add(std::chrono::nanoseconds(player.play_at(subject, due) - due).count());
+  }
+  return latencies;
+}
+
 Pass thread_pass(Subject& subject, Player& player, const PassRequest& request, bool has_batch) {
   if (request.refill_seconds > 0) {
     warm_up(subject, player, has_batch && is_lookup(request.workload) ? Pace::batch : Pace::loop,
@@ -84,7 +100,10 @@ Pass thread_pass(Subject& subject, Player& player, const PassRequest& request, b
                    request.seconds);
   }
   Pass pass = measure(subject, player, Pace::fenced, request.seconds / 2);
-  pass.latencies = measure(subject, player, Pace::stamped, request.seconds / 2).latencies;
+  pass.latencies =
+      request.rate > 0
+          ? latencies_at_rate(subject, player, request.rate / request.threads, request.seconds / 2)
+          : measure(subject, player, Pace::stamped, request.seconds / 2).latencies;
   return pass;
 }
 
@@ -115,8 +134,16 @@ Pass timed_pass(Subject& subject, std::span<const std::unique_ptr<Player>> playe
   return total;
 }
 
-Pass Growth::pass(const PassRequest& request) {
+double round_trip_ns(const Subject& subject, const PassRequest& request) {
   const CpuPin pin(request.round);
+  double count = 0;
+  const auto start = Clock::now();
+  for (; count < kLeastOperations || seconds_since(start) < request.seconds / 4; ++count)
+    subject.ping();
+  return seconds_since(start) * 1e9 / count;
+}
+
+Pass Growth::pass(const PassRequest& request) {
   Pass pass;
   const CpuShare share;
   const auto start = Clock::now();
@@ -138,6 +165,7 @@ bool Growth::grow(const PassRequest& request, Pass& pass) {
   const auto player =
       std::make_unique<Player>(Workload::insert, present_, exact_, present_.keys.size());
   player->seek(start_keys_);
+  const CpuPin pin(request.round);  // after the build, or a store's server would inherit it
   // Every insert is stamped: one unstamped rehash would be missing from the tail.
   const Pace pace = request.mode == Mode::serial ? Pace::stamped : Pace::loop;
   const auto start = Clock::now();

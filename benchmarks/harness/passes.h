@@ -13,6 +13,9 @@ namespace memberbench {
 Pass timed_pass(Subject& subject, std::span<const std::unique_ptr<Player>> players,
                 const PassRequest& request, bool has_batch);
 
+// The mean time of a store's emptiest request.
+double round_trip_ns(const Subject& subject, const PassRequest& request);
+
 // The insert workload. A pass grows an empty structure to the whole dataset, so that every rehash
 // is in it. A structure that would take minutes over that is instead built from half of the keys,
 // the mean size of the growth, and timed on inserts there.

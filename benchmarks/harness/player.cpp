@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace memberbench {
 
@@ -10,10 +11,8 @@ Player::Player(Workload workload, const SharedKeys& stream, bool exact, std::siz
     : workload_(workload), stream_(stream), exact_(exact), dataset_keys_(dataset_keys) {}
 
 bool Player::play(Subject& subject, Pace pace, Pass& pass) {
-  if (at_end() && workload_ == Workload::churn) rewind(subject);
-  if (at_end()) position_ = 0;
   std::size_t& chunk_size = chunk_sizes_.at(static_cast<std::size_t>(pace));
-  const Keys keys = stage(chunk_size);
+  const Keys keys = stage(subject, chunk_size);
   const Chunk chunk{
       .keys = keys,
       .answers = answers_,
@@ -26,11 +25,7 @@ bool Player::play(Subject& subject, Pace pace, Pass& pass) {
   fence();
   const double seconds = seconds_since(start);
 
-  check(keys.size());
-  if (workload_ == Workload::erase) {
-    for (const std::string_view key : keys) subject.apply(Op::insert, key);
-  }
-  position_ += keys.size();
+  conclude(subject, keys);
   pass.operations += keys.size();
   pass.seconds += seconds;
   for (std::size_t i = 1; i < chunk.stamps.size(); ++i) {
@@ -43,6 +38,24 @@ bool Player::play(Subject& subject, Pace pace, Pass& pass) {
   if (grows) chunk_size *= 2;
   if (full_chunk_seconds > 4e-3) chunk_size -= chunk_size / 2;
   return grows;
+}
+
+Clock::time_point Player::play_at(Subject& subject, Clock::time_point due) {
+  const Keys keys = stage(subject, 1);
+  while (Clock::now() < due)
+    std::this_thread::yield();  // waking from a sleep would count as latency
+  run(subject, Pace::fenced, {.keys = keys, .answers = answers_, .fenced = true});
+  const auto answered = Clock::now();
+  conclude(subject, keys);
+  return answered;
+}
+
+void Player::conclude(Subject& subject, Keys keys) {
+  check(keys.size());
+  if (workload_ == Workload::erase) {
+    for (const std::string_view key : keys) subject.apply(Op::insert, key);
+  }
+  position_ += keys.size();
 }
 
 void Player::rewind(Subject& subject) {
@@ -58,7 +71,9 @@ Op Player::op(std::size_t i) const {
   return workload_ == Workload::insert ? Op::insert : Op::erase;
 }
 
-Keys Player::stage(std::size_t count) {
+Keys Player::stage(Subject& subject, std::size_t count) {
+  if (at_end() && workload_ == Workload::churn) rewind(subject);
+  if (at_end()) position_ = 0;
   count = std::min(count, stream_.keys.size() - position_);
   if (workload_ == Workload::erase) {  // distinct keys, and a small share of the set
     const std::size_t period = erase_period(dataset_keys_);

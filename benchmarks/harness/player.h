@@ -25,6 +25,9 @@ class Player {
   // pass ends on time however slow the subject. Returns whether the next will be larger.
   bool play(Subject& subject, Pace pace, Pass& pass);
 
+  // Plays one query, no sooner than it is due. Returns when it was answered.
+  Clock::time_point play_at(Subject& subject, Clock::time_point due);
+
   // The next query to play. At the end of the stream, play() starts again from the first.
   std::size_t position() const { return position_; }
   bool at_end() const { return position_ == stream_.keys.size(); }
@@ -39,7 +42,8 @@ class Player {
 
   std::uint64_t truth(std::size_t i) const { return stream_.truth.empty() ? 1 : stream_.truth[i]; }
   Op op(std::size_t i) const;
-  Keys stage(std::size_t count);
+  Keys stage(Subject& subject, std::size_t count);
+  void conclude(Subject& subject, Keys keys);
   void run(Subject& subject, Pace pace, const Chunk& chunk);
   void check(std::size_t count) const;
 

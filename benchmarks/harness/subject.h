@@ -9,6 +9,7 @@
 #include <string>
 
 #include "memberbench/datasets/queries.h"
+#include "memberbench/results/model.h"
 #include "memberbench/structures/concepts.h"
 
 namespace memberbench {
@@ -29,6 +30,13 @@ inline void fence() {
 #error "memberbench measures on x86-64 and AArch64 only"
 #endif
 }
+
+// A structure whose keys are in a database, where the worker cannot see what they cost.
+template <class S>
+concept InStore = requires(const S& s) {
+  { s.report() } -> std::convertible_to<std::optional<StoreReport>>;
+  s.ping();
+};
 
 // A few thousand operations, and the room for their answers.
 struct Chunk {
@@ -53,6 +61,10 @@ class Subject {
   virtual std::optional<double> expected_fpr() const = 0;
   // Two tiers: the filter in front.
   virtual const Subject* first_tier() const = 0;
+
+  // Stores: the server's account of itself, and a round trip that does no work.
+  virtual std::optional<StoreReport> report() const = 0;
+  virtual void ping() const = 0;
 
   // One operation at a time, for pairing structures at run time and for tests.
   virtual bool contains(std::string_view key) const = 0;
@@ -110,6 +122,15 @@ class SubjectOf final : public Subject {
     if constexpr (requires { structure_.filter().subject(); })
       return &structure_.filter().subject();
     return nullptr;
+  }
+
+  std::optional<StoreReport> report() const override {
+    if constexpr (InStore<S>) return structure_.report();
+    return std::nullopt;
+  }
+
+  void ping() const override {
+    if constexpr (InStore<S>) structure_.ping();
   }
 
   bool contains(std::string_view key) const override { return structure_.contains(key); }

@@ -31,6 +31,12 @@ class Worker {
     subject_ = contender_.build(keys, options_);
     const double seconds = seconds_since(start);
     const std::uint64_t peak_bytes = peak.growth();
+    if (const auto report = subject_->report()) {
+      return {.memory_bytes = report->memory_bytes,
+              .peak_build_bytes = report->memory_bytes,
+              .build_seconds = seconds,
+              .store = report};
+    }
     const MemoryUse after = MemoryUse::now();
     const auto growth = [&](std::int64_t MemoryUse::*field) -> std::uint64_t {
       return std::max<std::int64_t>(after.*field - before.*field, 0);
@@ -45,9 +51,10 @@ class Worker {
   Message answer(const Message& request) {
     if (const auto* wanted = std::get_if<PassRequest>(&request)) return pass(*wanted);
     if (const auto* wanted = std::get_if<CheckRequest>(&request)) return check(*wanted);
+    const auto report = subject_ ? subject_->report() : std::nullopt;
     const MemoryUse before = MemoryUse::now();
     subject_.reset();
-    return Released{before.bytes_over(MemoryUse::now())};
+    return Released{report ? report->memory_bytes : before.bytes_over(MemoryUse::now())};
   }
 
  private:
@@ -92,6 +99,8 @@ class Worker {
     Pass pass = timed_pass(*subject_, std::span(found.players).first(request.threads), request,
                            contender_.capabilities.batch);
     pass.counters = found.counters;
+    if (contender_.is_store && request.mode == Mode::serial)
+      pass.counters["round_trip_ns"] = round_trip_ns(*subject_, request);
     return pass;
   }
 
@@ -106,7 +115,7 @@ class Worker {
       player.rewind(*subject_);
     }
     const SharedKeys absent(data_.absent);
-    const bool pools = !contender_.exact && !request.after_churn;
+    const bool pools = !contender_.exact && !contender_.is_store && !request.after_churn;
     const auto copy = [this](std::size_t i) -> std::shared_ptr<const Subject> {
       if (i == 0) return subject_;
       return contender_.build(present_.keys.views(),

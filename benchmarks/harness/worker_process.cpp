@@ -79,6 +79,10 @@ int WorkerProcess::stop() {
   kill(pid_, SIGKILL);   // in case it has no group yet
   TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
   pid_ = 0;
+  // A store's janitor outlives the worker to clean up, and holds its end of the socket meanwhile.
+  constexpr int kCleanUpMilliseconds = 15'000;
+  while (channel_.wait(kCleanUpMilliseconds) && channel_.receive()) {
+  }
   return status;
 }
 

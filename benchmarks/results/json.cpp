@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Context, date, num_cpus, mhz_per_cpu, cpu_sca
                                    compiler, flags, simd_target, huge_pages, version, commit,
                                    libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, keys, duplicates, mean_length, fingerprint, source)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, seed, fpr, hit_rate, repetitions, pass_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, seed, fpr, hit_rate, repetitions, pass_seconds, rate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Estimate, value, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Percentiles, p50_ns, p99_ns, p999_ns, max_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Floor, bytes, dependent_ns, prefetched_ns)
@@ -46,6 +46,7 @@ Json structure_json(const StructureResult& result) {
             {"status", result.status},  {"reason", result.reason},
             {"omitted", result.omitted}};
   if (result.build) json.update(*result.build);
+  if (!result.build || !result.build->store) json.erase("store");
   if (result.check) json.update(check_json(*result.check));
   if (result.after_churn) {
     json["after_churn"] = check_json(result.after_churn->check);
@@ -95,7 +96,7 @@ Json median_json(Json json, const Row& row) {
                {"real_time_high", rounded(time.high)},
                {"cpu_time", rounded(median(cpu_times).value)},
                {"items_per_second", rounded(1e9 / time.value)}});
-  json.update(row.samples.back().counters);
+  json.update(row.counters());
   if (const auto percentiles = row.percentiles()) json.update(*percentiles);
   return json;
 }

@@ -18,8 +18,9 @@ namespace memberbench {
 
 using Json = nlohmann::json;
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreReport, memory_bytes, disk_bytes, settings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, memory_bytes, peak_build_bytes, resident_bytes,
-                                   huge_page_bytes, build_seconds)
+                                   huge_page_bytes, build_seconds, store)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fpr, target, theory, false_positives, trials)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, present_checked, false_negatives, fpr)
 

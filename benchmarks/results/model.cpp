@@ -25,6 +25,16 @@ std::optional<Percentiles> Row::percentiles() const {
   return pooled.percentiles();
 }
 
+std::map<std::string, double> Row::counters() const {
+  std::map<std::string, std::vector<double>> values;
+  for (const Sample& sample : samples) {
+    for (const auto& [name, value] : sample.counters) values[name].push_back(value);
+  }
+  std::map<std::string, double> medians;
+  for (const auto& [name, each] : values) medians[name] = median(each).value;
+  return medians;
+}
+
 Estimate ratio(const Row& a, const Row& b) {
   std::vector<double> ratios;
   for (std::size_t round = 0; round < std::min(a.samples.size(), b.samples.size()); ++round) {

@@ -53,6 +53,7 @@ struct Settings {
   double hit_rate = 0.5;
   int repetitions = 9;
   double pass_seconds = 0;
+  double rate = 0;  // operations a second in serial mode; 0 is one after another
 };
 
 // One random cache-line read in a buffer of `bytes`.
@@ -69,12 +70,20 @@ struct Overhead {
   Percentiles timer;
 };
 
+// A database's own account of itself.
+struct StoreReport {
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t disk_bytes = 0;
+  std::map<std::string, std::string> settings;
+};
+
 struct Build {
   std::uint64_t memory_bytes = 0;
   std::uint64_t peak_build_bytes = 0;
   std::uint64_t resident_bytes = 0;
   std::uint64_t huge_page_bytes = 0;
   double build_seconds = 0;
+  std::optional<StoreReport> store;
 };
 
 struct Fpr {
@@ -148,6 +157,8 @@ struct Row {
   Estimate time() const;
   // Of all rounds pooled; serial rows only.
   std::optional<Percentiles> percentiles() const;
+  // The median of each over the rounds.
+  std::map<std::string, double> counters() const;
 };
 
 // The median of a's time over b's, round by round. It is a tie if the interval includes 1.

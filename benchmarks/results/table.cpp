@@ -90,7 +90,7 @@ class Table {
 
   void add_details(Columns& all, const RowId& loop) const {
     all.push_back(row_column("tier 2", loop, [](const StructureResult&, const Row& row) {
-      const auto& counters = row.samples.back().counters;
+      const auto counters = row.counters();
       const auto share = counters.find("second_tier_share");
       return share == counters.end() ? "" : percentage(share->second) + " ";
     }));
@@ -229,12 +229,33 @@ class Table {
                       byte_size(static_cast<double>(floor.bytes)), figure(floor.dependent_ns.value),
                       figure(floor.prefetched_ns.value));
     }
+    text += store_notes();
     for (const StructureResult& s : run_.structures) {
       if (s.status == Status::ok) continue;
       text += fmt::format("{} {}: {}\n", s.status == Status::failed ? "FAILED" : "Skipped", s.name,
                           s.reason);
     }
     return text;
+  }
+
+  std::string store_notes() const {
+    std::vector<std::vector<std::string>> lines{
+        {"", "bare round trip", "p50", "p99", "p99.9", "on disk"}};
+    for (const StructureResult& s : run_.structures) {
+      const auto row = std::ranges::find_if(run_.rows, [&](const Row& each) {
+        return each.id.structure == s.name && each.counters().contains("round_trip_ns") &&
+               each.id.workload == sections().front().workload;
+      });
+      if (row == run_.rows.end() || !s.build || !s.build->store) continue;
+      const Percentiles tail = row->percentiles().value_or(Percentiles{});
+      lines.push_back({"  " + s.name, figure(row->counters().at("round_trip_ns") / 1e3),
+                       figure(tail.p50_ns / 1e3), figure(tail.p99_ns / 1e3),
+                       figure(tail.p999_ns / 1e3),
+                       byte_size(static_cast<double>(s.build->store->disk_bytes))});
+    }
+    if (lines.size() == 1) return "";
+    return "\nStores, in microseconds. A server on this machine leaves out the network's delay.\n" +
+           aligned(lines);
   }
 
   const Run& run_;

@@ -1,5 +1,8 @@
 import json
 import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +32,28 @@ def read_result(path):
     document = json.loads(path.read_text(), parse_constant=pytest.fail)
     jsonschema.validate(document, SCHEMA)
     return document
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@contextmanager
+def under_way(arguments, out, rounds=10000, **options):
+    """A run that has finished its first round. The block ends when the run has."""
+    command = [RUN_BENCH, "--dataset", "1k", *arguments.split(), "--workloads", "mixed"]
+    command += ["--repetitions", str(rounds), "--pass-seconds", "0.002", "--out", out]
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **streams, **options) as parent:
+        try:
+            assert any("round 2 of" in line for line in parent.stderr)
+            yield parent
+            parent.communicate(timeout=120)
+        finally:
+            parent.kill()
 
 
 @dataclass
@@ -70,3 +95,11 @@ def everything(bench):
 @pytest.fixture(scope="session")
 def curves(bench):
     return bench("fpr --capacity 1000 --structures bloom,cuckoo_filter --examples 3", quick=[])
+
+
+@pytest.fixture
+def open_folder():
+    """A short path that other users can reach, as a server's Unix socket needs."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        Path(name).chmod(0o1777)
+        yield Path(name)

@@ -1,12 +1,10 @@
 import os
 import signal
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from conftest import FAULTY_BENCH, RUN_BENCH, call, read_result
+from conftest import FAULTY_BENCH, RUN_BENCH, call, read_result, under_way, wait_until
 
 # Enough passes for the faults that start after the checks to show on any machine.
 LONGER = ["--repetitions", "4", "--pass-seconds", "0.02"]
@@ -51,6 +49,12 @@ def test_a_stall_shows_in_the_tail(faulty):
     assert faulty.medians["stalls/mixed/serial"]["p999_ns"] > 990_000  # it sleeps for 1 ms
 
 
+def test_at_a_fixed_rate_a_stall_counts_for_every_request_it_holds_up(bench):
+    arguments = "--dataset 2k --structures stalls --workloads mixed --rate 100000"
+    run = bench(arguments, program=FAULTY_BENCH, quick=LONGER)
+    assert run.medians["stalls/mixed/serial"]["p99_ns"] > 900_000  # though 1 in 200 stalls
+
+
 @pytest.mark.parametrize("keys", [500, 100_000])
 @pytest.mark.parametrize("huge_pages", ["on", "off"])
 def test_known_allocations_are_measured_within_one_percent(bench, keys, huge_pages):
@@ -93,21 +97,11 @@ def is_running(pid):
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_leaves_no_worker_and_keeps_what_was_measured(tmp_path, signal_number):
     out = tmp_path / "out.json"
-    arguments = "--dataset 1k --structures bloom,packed_set --repetitions 10000 --out"
-    with subprocess.Popen(
-        [RUN_BENCH, *arguments.split(), out],
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    ) as parent:
-        assert any("round 2 of" in line for line in parent.stderr)
+    with under_way("--structures bloom,packed_set", out) as parent:
         workers = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
         os.killpg(parent.pid, signal_number)
-        parent.communicate(timeout=60)
     assert len(workers) >= 2
-    deadline = time.monotonic() + 30
-    while any(map(is_running, workers)):
-        assert time.monotonic() < deadline
+    wait_until(lambda: not any(map(is_running, workers)))
     if signal_number == signal.SIGKILL:
         assert list(tmp_path.iterdir()) == []
     else:

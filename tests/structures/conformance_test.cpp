@@ -88,8 +88,9 @@ class Conformance : public testing::TestWithParam<Contender> {
 
   static std::string_view alphabet() { return kAwkwardBytes.substr(can_hold("a\0"s) ? 0 : 1); }
 
-  // Those whose inserts or lookups take linear time get fewer keys.
+  // Stores, and those whose inserts or lookups take linear time, get fewer keys.
   static std::size_t many() {
+    if (GetParam().is_store) return 600;
     return GetParam().name == "linear_scan" || GetParam().name == "sorted_vector" ? 1500 : 30'000;
   }
 
@@ -152,7 +153,8 @@ TEST_P(Conformance, TakesTheLongestKeys) {
 
 TEST_P(Conformance, TakesDeeplyNestedKeys) {
   Strings keys;
-  for (std::size_t length = 1; length <= 2500; ++length) keys.emplace_back(length, 'n');
+  const std::size_t deepest = GetParam().is_store ? 200 : 2500;
+  for (std::size_t length = 1; length <= deepest; ++length) keys.emplace_back(length, 'n');
   Modelled set(GetParam(), keys);
   std::string faults = set.audit();
   for (std::size_t i = 0; i < keys.size(); i += 2) faults += set.change(Op::erase, keys[i]);
@@ -256,7 +258,11 @@ TEST_P(Conformance, AgreesWithAModel) {
 
 Contenders available() {
   Contenders all = builtin_contenders();
-  std::erase_if(all, [](const Contender& contender) { return !contender.available(); });
+  // Stores are run by tests/cli/test_given_servers.py, which saves each test a server's start.
+  const bool stores = std::getenv("MEMBERBENCH_TEST_STORES") != nullptr;
+  std::erase_if(all, [&](const Contender& contender) {
+    return !contender.available() || contender.is_store != stores;
+  });
   return all;
 }
 

@@ -1,0 +1,60 @@
+#include "memberbench/contenders/stores/janitor.h"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "memberbench/harness/posix.h"
+
+namespace memberbench::stores {
+namespace {
+
+void attempt(const std::function<void()>& step, const char* name) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    std::fputs(fmt::format("run_bench: could not {} a store: {}\n", name, error.what()).c_str(),
+               stderr);
+  }
+}
+
+}  // namespace
+
+Janitor::Janitor(const std::function<void()>& set_up, const std::function<void()>& clean_up) {
+  // Blocked from before the fork, so that an early signal waits for sigwait().
+  sigset_t signals;
+  sigset_t previous;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigprocmask(SIG_BLOCK, &signals, &previous);
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ != 0) {
+    sigprocmask(SIG_SETMASK, &previous, nullptr);
+    checked(pid_, "fork");
+    setpgid(pid_, pid_);  // out of the group that the worker is killed with; both sides do it
+    return;
+  }
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() == parent) {
+    attempt(set_up, "start");
+    int signal = 0;
+    sigwait(&signals, &signal);
+  }
+  // A request that was under way when its sender died must not land after the cleaning.
+  if (getppid() != parent) usleep(300'000);
+  constexpr unsigned kPatienceSeconds = 120;  // for a given server that no longer answers
+  alarm(kPatienceSeconds);
+  attempt(clean_up, "clean up after");
+  _exit(0);
+}
+
+Janitor::~Janitor() {
+  kill(pid_, SIGTERM);
+  TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+}
+
+}  // namespace memberbench::stores

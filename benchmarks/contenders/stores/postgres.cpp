@@ -1,0 +1,225 @@
+#include "memberbench/contenders/stores/postgres.h"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <set>
+#include <utility>
+
+namespace memberbench::stores {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The binary formats of COPY and of arrays count in big-endian words.
+void add_word(std::string& to, std::size_t number) {
+  const std::uint32_t word = htonl(static_cast<std::uint32_t>(number));
+  to.append(reinterpret_cast<const char*>(&word), sizeof word);
+}
+
+void add_field(std::string& to, std::string_view key) {
+  add_word(to, key.size());
+  to += key;
+}
+
+std::string_view field(const PGresult& result, int row) {
+  return {PQgetvalue(&result, row, 0), static_cast<std::size_t>(PQgetlength(&result, row, 0))};
+}
+
+// Debian keeps the server's programs off PATH, in a folder for each version.
+std::vector<fs::path> debian_folders() {
+  std::error_code none;
+  std::set<fs::path> folders;
+  for (const auto& version : fs::directory_iterator("/usr/lib/postgresql", none))
+    folders.insert(version.path() / "bin");
+  return {folders.begin(), folders.end()};
+}
+
+PGconn* connect_to(const std::string& url) {
+  // Parsed apart, because the message for a bad one would quote the password.
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
+      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  if (!parsed) fail("its URL is not a PostgreSQL connection string");
+  const std::array<const char*, 3> names{"connect_timeout", "dbname", nullptr};
+  const std::array<const char*, 3> values{"10", url.c_str(), nullptr};
+  return PQconnectdbParams(names.data(), values.data(), /*expand_dbname=*/1);
+}
+
+}  // namespace
+
+std::unique_ptr<PrivateServer> Postgres::start_server(std::size_t keys) {
+  const fs::path initdb =
+      fs::canonical(find_program("initdb", "apt-get install postgresql", debian_folders()));
+  // These would send the client elsewhere, whatever the URL says, or change its session.
+  for (const char* variable : {"PGHOSTADDR", "PGSERVICE", "PGOPTIONS"}) unsetenv(variable);
+  auto server = std::make_unique<PrivateServer>("postgres");
+  server->run({initdb, "--pgdata=data", "--username=memberbench", "--auth-local=trust",
+               "--auth-host=reject", "--no-locale", "--no-sync"});
+  server->url = fmt::format("postgresql://memberbench@{}:5432/postgres", escaped(server->folder()));
+  // Room for the table and its index; buffers that stay unused cost nothing.
+  const std::size_t megabytes = 128 + keys * 200 / 1'000'000;
+  server->start(
+      {{initdb.parent_path() / "postgres", "-D", "data", "-h", "", "-p", "5432", "-k",
+        fmt::format("\"{}\"", server->folder().string()),
+        fmt::format("--shared_buffers={}MB", megabytes), "--maintenance_work_mem=512MB",
+        "--max_wal_size=8GB", "--max_connections=200", "--dynamic_shared_memory_type=mmap"}},
+      [&] {
+        return accepts_connections(server->folder() / ".s.PGSQL.5432") &&
+               PQping(server->url.c_str()) == PQPING_OK;
+      },
+      SIGQUIT);
+  return server;
+}
+
+Postgres::Postgres(const Site& site, std::string method)
+    : site_(site), method_(std::move(method)), connection_(connect_to(site.url), PQfinish) {
+  if (PQstatus(connection_.get()) != CONNECTION_OK)
+    fail("it could not connect to PostgreSQL", PQerrorMessage(connection_.get()));
+  // For this session only. On a small table the planner would rightly ignore the index.
+  execute("SET client_min_messages = error; SET enable_seqscan = off; SET enable_bitmapscan = " +
+          std::string(method_ == "hash" ? "on" : "off") +
+          "; SET plan_cache_mode = force_generic_plan; SET jit = off; PREPARE ping AS SELECT 1");
+}
+
+Postgres::Result Postgres::checked(PGresult* result) {
+  Result owner(result, PQclear);
+  const ExecStatusType status = PQresultStatus(result);
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_COPY_IN)
+    return owner;
+  fail(PQstatus(connection_.get()) == CONNECTION_OK ? "PostgreSQL refused a statement"
+                                                    : "it lost its connection to PostgreSQL",
+       PQerrorMessage(connection_.get()));
+}
+
+// `{0}` stands for the table. Returns the first value of the result, if any.
+std::string Postgres::execute(const std::string& sql) {
+  const Result result =
+      checked(PQexec(connection_.get(), fmt::format(fmt::runtime(sql), site_.name).c_str()));
+  return PQntuples(result.get()) > 0 ? std::string(field(*result, 0)) : "";
+}
+
+void Postgres::prepare() {
+  if (std::exchange(prepared_, true)) return;
+  execute(
+      "PREPARE has(bytea) AS SELECT 1 FROM {0} WHERE k = $1;"
+      "PREPARE has_any(bytea[]) AS SELECT k FROM {0} WHERE k = ANY($1);"
+      // A hash index cannot be unique, so both kinds look first.
+      "PREPARE put(bytea) AS INSERT INTO {0} SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM {0} WHERE k "
+      "= $1);"
+      "PREPARE take(bytea) AS DELETE FROM {0} WHERE k = $1;"
+      "PREPARE page(bytea, int) AS SELECT k FROM {0} WHERE k >= $1 ORDER BY k LIMIT $2");
+}
+
+Postgres::Result Postgres::run(const char* statement,
+                               std::initializer_list<std::string_view> parameters) {
+  if (parameters.size() > 0) prepare();  // a ping needs no table
+  std::array<const char*, 2> values{};
+  std::array<int, 2> lengths{};
+  constexpr std::array kBinary{1, 1};
+  int count = 0;
+  for (const std::string_view parameter : parameters) {
+    values.at(count) = parameter.empty() ? "" : parameter.data();  // a null pointer would be NULL
+    lengths.at(count++) = static_cast<int>(parameter.size());
+  }
+  return checked(PQexecPrepared(connection_.get(), statement, count, values.data(), lengths.data(),
+                                kBinary.data(), 1));
+}
+
+void Postgres::check_length(std::string_view key) const {
+  if (method_ == "btree" && key.size() > 2692)
+    throw CannotHold("a PostgreSQL B-tree holds keys of up to 2,692 bytes");
+}
+
+void Postgres::load(Keys keys, const Options& /*options*/) {
+  for (const std::string_view key : keys) check_length(key);
+  execute("CREATE TABLE {0} (k bytea NOT NULL)");
+  execute("BEGIN; TRUNCATE {0}");  // which lets COPY write the rows as already frozen
+  execute("COPY {0} FROM STDIN (FORMAT binary, FREEZE)");
+  std::string rows("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", 19);
+  const auto send = [&] {
+    PQputCopyData(connection_.get(), rows.data(), static_cast<int>(rows.size()));
+    rows.clear();
+  };
+  in_requests(keys, kLoadDepth, [&](Keys some) {
+    for (const std::string_view key : some) add_field(rows.append("\0\1", 2), key);
+    send();
+  });
+  rows += "\xff\xff";
+  send();
+  PQputCopyEnd(connection_.get(), nullptr);
+  while (PGresult* result = PQgetResult(connection_.get())) checked(result);
+  execute(fmt::format("CREATE {} INDEX {{0}}_index ON {{0}} USING {} (k); ANALYZE {{0}}; COMMIT",
+                      method_ == "btree" ? "UNIQUE" : "", method_));
+  if (site_.is_private) {
+    execute("CREATE EXTENSION pg_prewarm; CREATE EXTENSION pg_buffercache");
+    execute("SELECT pg_prewarm('{0}'), pg_prewarm('{0}_index')");
+    execute("CHECKPOINT");  // now, rather than in the background while others are timed
+  }
+}
+
+void Postgres::drop() { execute("DROP TABLE IF EXISTS {0}"); }
+
+bool Postgres::contains(std::string_view key) { return PQntuples(run("has", {key}).get()) > 0; }
+
+void Postgres::contains_all(Keys keys, bool* found) {
+  constexpr std::size_t kByteaType = 17;
+  std::string array;
+  // One dimension, no nulls, the element type, the length and the lower bound.
+  for (const std::size_t word :
+       {std::size_t{1}, std::size_t{0}, kByteaType, keys.size(), std::size_t{1}})
+    add_word(array, word);
+  for (const std::string_view key : keys) add_field(array, key);
+  const Result result = run("has_any", {array});
+  FoundKeys rows;
+  for (int row = 0; row < PQntuples(result.get()); ++row) rows.add(field(*result, row));
+  rows.answer(keys, found);
+}
+
+bool Postgres::insert(std::string_view key) {
+  check_length(key);
+  return *PQcmdTuples(run("put", {key}).get()) != '0';
+}
+
+bool Postgres::erase(std::string_view key) { return *PQcmdTuples(run("take", {key}).get()) != '0'; }
+
+std::vector<std::string> Postgres::first_from(std::string_view from, std::size_t count) {
+  std::string limit;
+  add_word(limit, count);
+  const Result result = run("page", {from, limit});
+  std::vector<std::string> keys;
+  keys.reserve(count);
+  for (int row = 0; row < PQntuples(result.get()); ++row) keys.emplace_back(field(*result, row));
+  return keys;
+}
+
+void Postgres::ping() { run("ping", {}); }
+
+StoreReport Postgres::report() {
+  prepare();
+  const std::uint64_t disk = std::stoull(execute("SELECT pg_total_relation_size('{0}')"));
+  const auto plan = [this](const char* call) {
+    const std::string first_line = execute(std::string("EXPLAIN (COSTS off) EXECUTE ") + call);
+    return first_line.substr(0, std::min(first_line.find(" using "), first_line.find(" on ")));
+  };
+  StoreReport report{
+      .memory_bytes = disk,
+      .disk_bytes = disk,
+      .settings = {{"transport", describe_transport(site_, *PQhost(connection_.get()) == '/')},
+                   {"memory", "the size of the table and index, as if all were cached"},
+                   {"plan", plan("has('k')")},
+                   {"batch_plan", plan("has_any(ARRAY['k'::bytea])")},
+                   {"version", execute("SHOW server_version")}}};
+  for (const char* setting : {"fsync", "synchronous_commit", "shared_buffers"}) {
+    report.settings[setting] = execute(std::string("SHOW ") + setting);
+  }
+  if (site_.is_private) {
+    report.settings["memory"] = "the shared buffers that hold the table and index";
+    report.memory_bytes = std::stoull(execute(
+        "SELECT count(*) * current_setting('block_size')::int FROM pg_buffercache"
+        " WHERE relfilenode IN (pg_relation_filenode('{0}'), pg_relation_filenode('{0}_index'))"));
+  }
+  return report;
+}
+
+}  // namespace memberbench::stores

@@ -1,0 +1,212 @@
+#include "memberbench/contenders/stores/site.h"
+
+#include <absl/strings/str_split.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <uriparser/Uri.h>
+
+#include <charconv>
+#include <fstream>
+#include <random>
+#include <sstream>
+#include <thread>
+
+#include "memberbench/harness/contender.h"
+#include "memberbench/harness/posix.h"
+
+namespace memberbench::stores {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kLog = "server.log";
+
+std::string unescaped(UriTextRangeA range) {
+  std::string text(range.first, range.afterLast);
+  text.resize(uriUnescapeInPlaceA(text.data()) - text.data());
+  return text;
+}
+
+// Every server process inherits a shared lock on the log, so it can be locked when all have gone.
+bool servers_gone(const fs::path& folder, bool wait) {
+  const Descriptor log(open((folder / kLog).c_str(), O_RDONLY | O_CLOEXEC));
+  return log.get() < 0 || flock(log.get(), LOCK_EX | (wait ? 0 : LOCK_NB)) == 0;
+}
+
+}  // namespace
+
+void fail(const std::string& what, std::string_view detail) {
+  detail = detail.substr(0, detail.find_last_not_of(" \n") + 1);
+  if (!detail.empty()) fmt::print(stderr, "run_bench: {}: {}\n", what, detail);
+  throw std::runtime_error(what);
+}
+
+std::string random_token() {
+  std::random_device source;
+  return fmt::format("{:016x}", std::uniform_int_distribution<std::uint64_t>()(source));
+}
+
+std::string given_url(const char* variable) {
+  const char* url = variable == nullptr ? nullptr : std::getenv(variable);
+  return url == nullptr ? "" : url;
+}
+
+fs::path find_program(const std::string& name, const std::string& install,
+                      const std::vector<fs::path>& other_folders) {
+  const char* path = std::getenv("PATH");
+  std::vector<std::string> folders =
+      absl::StrSplit(path == nullptr ? "" : path, ':', absl::SkipEmpty());
+  folders.insert(folders.end(), other_folders.rbegin(), other_folders.rend());
+  for (const fs::path folder : folders) {
+    if (access((folder / name).c_str(), X_OK) == 0) return fs::absolute(folder / name);
+  }
+  throw CannotHold(fmt::format("{} is not installed: {}", name, install));
+}
+
+PrivateServer::PrivateServer(const char* account_for_root)
+    : folder_(fs::absolute(fs::temp_directory_path()) / ("memberbench-" + random_token())) {
+  folder_janitor_.emplace([] {},
+                          [this] {
+                            servers_gone(folder_, /*wait=*/true);
+                            fs::remove_all(folder_);
+                          });
+  checked(mkdir(folder_.c_str(), S_IRWXU), "making a temporary folder");
+  if (account_for_root == nullptr || geteuid() != 0) return;
+  const passwd* account = getpwnam(account_for_root);
+  if (account == nullptr)
+    throw CannotHold(fmt::format("as root, its server needs the account '{}'", account_for_root));
+  account_ = {account->pw_uid, account->pw_gid};
+  checked(chown(folder_.c_str(), account->pw_uid, account->pw_gid),
+          "handing over the temporary folder");
+}
+
+pid_t PrivateServer::spawn(const Command& command, int stop_signal) const {
+  const pid_t parent = getpid();
+  const pid_t child = checked(fork(), "fork");
+  if (child != 0) return child;
+
+  if (account_ &&
+      (setgroups(0, nullptr) != 0 || setgid(account_->second) != 0 || setuid(account_->first) != 0))
+    _exit(126);
+  prctl(PR_SET_PDEATHSIG, stop_signal);  // after setuid(), which clears it
+  const int log = open((folder_ / kLog).c_str(), O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR);
+  if (getppid() != parent || log < 0 || flock(log, LOCK_SH) != 0 || chdir(folder_.c_str()) != 0)
+    _exit(126);
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(log, STDOUT_FILENO);
+  dup2(log, STDERR_FILENO);
+  closefrom(STDERR_FILENO + 1);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  // A server runs as it would in production, without the workers' tuning of malloc.
+  unsetenv("GLIBC_TUNABLES");
+  std::vector<char*> arguments;
+  for (const std::string& argument : command)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execv(arguments[0], arguments.data());
+  _exit(127);
+}
+
+void PrivateServer::run(const Command& command) const {
+  int status = 0;
+  waitpid(spawn(command, SIGKILL), &status, 0);
+  if (status != 0) fail_with_log();
+}
+
+void PrivateServer::start(const std::vector<Command>& commands,
+                          const std::function<bool()>& is_ready, int stop_signal) {
+  std::vector<pid_t> servers;
+  server_janitor_.emplace(
+      [&] {
+        for (const Command& command : commands) servers.push_back(spawn(command, stop_signal));
+      },
+      [&] {
+        for (const pid_t server : servers) {
+          kill(server, stop_signal);
+          kill(server, SIGCONT);
+          waitpid(server, nullptr, 0);
+        }
+      });
+  wait_until(is_ready);
+}
+
+void PrivateServer::wait_until(const std::function<bool()>& is_ready) const {
+  constexpr double kPatienceSeconds = 30;
+  for (const auto start = Clock::now(); !is_ready();) {
+    const double waited = seconds_since(start);
+    if (waited > kPatienceSeconds || (waited > 3 && servers_gone(folder_, /*wait=*/false)))
+      fail_with_log();
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+void PrivateServer::fail_with_log() const {
+  std::ostringstream log;
+  log << std::ifstream(folder_ / kLog).rdbuf();
+  const std::string text = log.str();
+  constexpr std::size_t kTail = 1500;
+  fail("its server did not start", text.substr(std::max(text.size(), kTail) - kTail));
+}
+
+Address Address::parse(const std::string& url, const std::string& scheme, int default_port) {
+  // The URL is never quoted back, since it may hold a password.
+  const std::string expected =
+      fmt::format("its URL is neither {}://HOST:PORT nor unix:///PATH", scheme);
+  UriUriA parts;
+  if (uriParseSingleUriA(&parts, url.c_str(), nullptr) != URI_SUCCESS) fail(expected);
+  const std::unique_ptr<UriUriA, decltype(&uriFreeUriMembersA)> owner(&parts, uriFreeUriMembersA);
+
+  std::string path;
+  for (const auto* segment = parts.pathHead; segment != nullptr; segment = segment->next)
+    path += "/" + unescaped(segment->text);
+  const char* colon = std::find(parts.userInfo.first, parts.userInfo.afterLast, ':');
+  Address address{.host = unescaped(parts.hostText),
+                  .port = default_port,
+                  .user = unescaped({parts.userInfo.first, colon})};
+  if (colon != parts.userInfo.afterLast)
+    address.password = unescaped({colon + 1, parts.userInfo.afterLast});
+  std::from_chars(parts.portText.first, parts.portText.afterLast, address.port);
+  if (unescaped(parts.scheme) == "unix" && !path.empty()) {
+    address.socket = fs::path(path).lexically_normal();
+  } else if (unescaped(parts.scheme) == scheme && !address.host.empty() &&
+             address.port <= UINT16_MAX) {
+    address.database = path.empty() ? "" : path.substr(1);
+  } else {
+    fail(expected);
+  }
+  return address;
+}
+
+bool accepts_connections(const fs::path& path) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path.native().size() >= sizeof address.sun_path)
+    fail("TMPDIR is too long to hold a Unix socket");
+  path.native().copy(address.sun_path, sizeof address.sun_path);
+  const Descriptor client(checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
+  return connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
+std::string escaped(const std::string& text) {
+  std::string result(3 * text.size() + 1, '\0');
+  result.resize(uriEscapeA(text.c_str(), result.data(), URI_FALSE, URI_FALSE) - result.data());
+  return result;
+}
+
+std::string describe_transport(const Site& site, bool over_unix_socket) {
+  if (!site.is_private)
+    return over_unix_socket ? "a given server, on a Unix socket" : "a given server, over TCP";
+  return over_unix_socket ? "a Unix socket in a private folder"
+                          : "loopback, with a random password";
+}
+
+}  // namespace memberbench::stores

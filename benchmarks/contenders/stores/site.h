@@ -1,0 +1,89 @@
+#pragma once
+
+#include <csignal>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "memberbench/contenders/stores/janitor.h"
+
+namespace memberbench::stores {
+
+// Throws for a fault of a store. `what` goes into the result file. `detail`, from the client
+// library, may name a host, a path or a key, and goes to standard error only.
+[[noreturn]] void fail(const std::string& what, std::string_view detail = {});
+
+std::string random_token();
+
+// The value of an environment variable. Empty if it is unset, or the name is null.
+std::string given_url(const char* variable);
+
+// The program's path, from PATH or the last of the other folders to have it. If there is none,
+// throws CannotHold with the command that installs it.
+std::filesystem::path find_program(const std::string& name, const std::string& install,
+                                   const std::vector<std::filesystem::path>& other_folders = {});
+
+// Servers of our own, in a temporary folder that only their user can enter. They and the folder go
+// away with this object, or with this process, however that ends.
+class PrivateServer {
+ public:
+  using Command = std::vector<std::string>;
+
+  // If this process is root, the servers run as `account_for_root`, where one is named.
+  explicit PrivateServer(const char* account_for_root = nullptr);
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  // Runs a program in the folder to its end.
+  void run(const Command& command) const;
+
+  // Starts the servers, and waits until `is_ready` says yes. `stop_signal` ends them at once.
+  void start(const std::vector<Command>& commands, const std::function<bool()>& is_ready,
+             int stop_signal = SIGKILL);
+
+  void wait_until(const std::function<bool()>& is_ready) const;
+
+  std::string url;
+
+ private:
+  pid_t spawn(const Command& command, int stop_signal) const;
+  [[noreturn]] void fail_with_log() const;
+
+  std::filesystem::path folder_;
+  std::optional<std::pair<uid_t, gid_t>> account_;
+  std::optional<Janitor> folder_janitor_;
+  std::optional<Janitor> server_janitor_;
+};
+
+// Where a store keeps its keys.
+struct Site {
+  std::string url;
+  // Starts the name of everything that the store makes. On a given server it is unique.
+  std::string name;
+  bool is_private = false;
+};
+
+// redis://[USER][:PASSWORD]@HOST[:PORT][/DATABASE] and the like, or unix:///PATH.
+struct Address {
+  std::string socket;
+  std::string host;
+  int port = 0;
+  std::string user;
+  std::string password;
+  std::string database;
+
+  static Address parse(const std::string& url, const std::string& scheme, int default_port);
+};
+
+bool accepts_connections(const std::filesystem::path& socket);
+
+// Percent-encoded for a URL, slashes included.
+std::string escaped(const std::string& text);
+
+// For the result file.
+std::string describe_transport(const Site& site, bool over_unix_socket);
+
+}  // namespace memberbench::stores
