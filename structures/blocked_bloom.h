@@ -14,9 +14,9 @@ namespace memberbench {
 // A Bloom filter that keeps each key within one cache line (Putze, Sanders and Singler, 2007).
 //
 // Layout: lines of eight 64-bit words. A key sets one bit in each word of its line, or two
-// where that needs less memory (below about 0.03%).
+// where that needs less memory, as at very low rates.
 // Costs: one cache line a lookup, with no branch on its contents. Lines fill unevenly, so it
-// takes more memory than a classic filter: 10.2 bits a key at 1%, 15.9 at 0.1%, 22.5 at 0.01%.
+// takes more memory than a classic filter: 10.2 bits a key at 1%, 15.8 at 0.1%, 23.0 at 0.01%.
 // Inserts never fail; beyond the capacity the false-positive rate rises.
 class BlockedBloom {
  public:
