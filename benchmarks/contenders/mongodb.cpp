@@ -4,6 +4,7 @@
 
 // bson_t's alignment is not part of its type, which matters to no pointer here.
 #pragma GCC diagnostic ignored "-Wignored-attributes"
+// NOLINTBEGIN(clang-diagnostic-align-mismatch)
 
 namespace memberbench::contenders {
 namespace {
@@ -205,3 +206,5 @@ class Mongo {
 extern const ContenderMaker mongodb = make_contender<stores::Store<Mongo>>;
 
 }  // namespace memberbench::contenders
+
+// NOLINTEND(clang-diagnostic-align-mismatch)
