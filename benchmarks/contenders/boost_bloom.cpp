@@ -6,7 +6,7 @@
 namespace memberbench::contenders {
 namespace {
 
-// Its fastest form, with the number of bits a key that is best at 1%.
+// Its fastest form, setting eight bits for each key, which is the best number at 1%.
 class BoostBloom {
  public:
   static constexpr bool exact = false;
