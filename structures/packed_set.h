@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <utility>
 
@@ -77,11 +76,11 @@ class PackedSet {
 
   static constexpr std::size_t kBlock = 1024;
 
-  // Percent of the slots. An insert into a table over 80% full often has to move other keys, so a
+  // Percent of the slots. An insert into a table over 75% full often has to move other keys, so a
   // table that is growing anyway doubles early.
   static constexpr std::size_t kBuiltLoad = 88;
   static constexpr std::size_t kHighestLoad = 91;
-  static constexpr std::size_t kGrowingLoad = 80;
+  static constexpr std::size_t kGrowingLoad = 75;
 
   static std::size_t buckets_for(std::size_t keys) {
     detail::check_capacity(keys);
@@ -96,23 +95,22 @@ class PackedSet {
     return [&table](const Probe& probe) { table.prefetch_both(probe.hash); };
   }
 
-  std::optional<Table::Place> find(std::string_view key, const Probe& probe) const {
-    const bool is_short = Slots::is_short(key);
-    unsigned matches =
-        table_.match(probe.slot, probe.hash, is_short ? ~Table::kSpillBits : Slots::kAllButOffset);
-    for (; matches != 0; matches &= matches - 1) {
-      const Table::Place place = table_.place(matches, probe.hash);
-      // The lengths matched. Taking the caller's lets the comparison's branches resolve early.
-      if (is_short || detail::same_bytes(arena_.key_of(place.bucket->slots[place.slot]).data(),
-                                         key.data(), key.size()))
-        return place;
+  // As a result of Table::match() whose lowest bit is the key's slot; 0 if it is absent.
+  unsigned find(std::string_view key, const Probe& probe) const {
+    if (Slots::is_short(key)) return table_.match(probe.slot, probe.hash);
+    unsigned matches = table_.match(probe.slot, probe.hash, Slots::kAllButOffset);
+    // The lengths matched. Taking the caller's lets the comparison's branches resolve early.
+    while (matches != 0 &&
+           !detail::same_bytes(arena_.key_of(table_.slot(matches, probe.hash)).data(), key.data(),
+                               key.size())) {
+      matches &= matches - 1;
     }
-    return std::nullopt;
+    return matches;
   }
 
   bool contains_any(std::string_view key) const {
     const Probe probe = slots_.locate(key);
-    return table_.may_hold(probe.hash) && find(key, probe);
+    return table_.may_hold(probe.hash) && find(key, probe) != 0;
   }
 
   // A batch goes through its stages as lists of the keys still in doubt, which shrink in place
@@ -178,8 +176,7 @@ class PackedSet {
         [&](std::size_t n, const Probe& probe) {
           const std::size_t i = doubts[kept] = doubts[n];
           const unsigned matches = table_.match(probe.slot, probe.hash, Slots::kAllButOffset);
-          const Table::Place likeliest = table_.place(matches | 0x80, probe.hash);
-          probes[i].slot = likeliest.bucket->get(likeliest.slot);
+          probes[i].slot = table_.slot(matches | 0x80, probe.hash);  // the likeliest
           answers[i] = matches != 0;  // final for a key of under 4 bytes
           kept += (matches != 0) & !Slots::is_short(block[i]);
         });
@@ -231,12 +228,16 @@ class PackedSet {
   }
 
   bool insert_short(std::string_view key, const Probe& probe) {
+    if (size_ < table_.roomy_below() && table_.add_at_home(probe.slot, probe.hash)) {
+      ++size_;
+      return true;
+    }
     if (table_.holds(probe.slot, probe.hash)) return false;
     return try_add(probe.slot, probe.hash) || grow_and_insert(key);
   }
 
   bool insert_long(std::string_view key, const Probe& probe) {
-    if (find(key, probe)) return false;
+    if (find(key, probe) != 0) return false;
     if (!arena_.has_room(key)) arena_.make_room(key, table_);
     if (!try_add(arena_.point_at_end(probe.slot), probe.hash)) return grow_and_insert(key);
     arena_.append(key);
@@ -255,10 +256,12 @@ class PackedSet {
   }
 
   bool erase(std::string_view key, const Probe& probe) {
-    const auto place = find(key, probe);
-    if (!place) return false;
-    table_.remove(*place, slots_.hash_of());
-    if (!Slots::is_short(key)) arena_.forget(key);
+    const unsigned matches = find(key, probe);
+    if (matches == 0) return false;
+    const bool is_short = Slots::is_short(key);
+    table_.remove(matches, is_short ? probe.slot : table_.slot(matches, probe.hash), probe.hash,
+                  slots_.hash_of());
+    if (!is_short) arena_.forget(key);
     --size_;
     return true;
   }

@@ -173,7 +173,7 @@ class RadixTrie {
   static std::vector<std::string_view> suffixes_of(Leaf leaf) {
     std::vector<std::string_view> suffixes;
     suffixes.reserve(leaf.size() + 1);
-    leaf.for_each({}, [&](std::string_view suffix) {
+    leaf.for_each("", [&](std::string_view suffix) {
       suffixes.push_back(suffix);
       return true;
     });

@@ -169,6 +169,29 @@ class SlotMatcher {
 #endif
 };
 
+// Xors `bits` into one of two groups of four slots, by the lowest bit of `chosen` as
+// SlotMatcher::which() numbers them. The groups may be the same.
+//
+// With AVX2 all eight are written. A store whose address waits for a cache miss holds up the loads
+// of the operations that follow; these addresses are known at once.
+inline void toggle_slot(Vector16* slots, Vector16* more, unsigned chosen, Vector16 bits) {
+#if defined(__AVX2__)
+  const __m256i lowest = _mm256_set1_epi32(static_cast<int>(chosen & -chosen));
+  const __m256i twice = _mm256_broadcastsi128_si256(reinterpret_cast<__m128i>(bits));
+  const auto toggle_two = [&](Vector16* two, int bit) {
+    const __m256i own = _mm256_setr_epi32(bit, bit, bit, bit, 2 * bit, 2 * bit, 2 * bit, 2 * bit);
+    store(two, load<__m256i>(two) ^ (twice & _mm256_cmpeq_epi32(lowest, own)));
+  };
+  toggle_two(slots, 1);
+  toggle_two(slots + 2, 4);
+  toggle_two(more, 16);
+  toggle_two(more + 2, 64);
+#else
+  const unsigned i = std::countr_zero(chosen);
+  (i < 4 ? slots : more)[i % 4] ^= bits;
+#endif
+}
+
 // A cache line of bits. The operations address one bit in each word: word i's is numbered by
 // bits [16 + 6i, 22 + 6i) of `positions`.
 struct alignas(kCacheLine) BitLine {

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -86,6 +87,11 @@ class SlotTable {
     return {&either(hash, i >= kSlots), i % kSlots};
   }
 
+  Slot slot(unsigned matches, std::uint64_t hash) const {
+    const Place at = place(matches, hash);
+    return at.bucket->get(at.slot);
+  }
+
   void prefetch_both(std::uint64_t hash) const {
     prefetch(&first(hash));
     prefetch(&second(hash));
@@ -99,12 +105,28 @@ class SlotTable {
     for (const Bucket* target : targets) prefetch(target);
   }
 
+  // While the table holds fewer slots than this, add_at_home() mostly succeeds.
+  std::size_t roomy_below() const { return bucket_count() * (kSlots - 1); }
+
+  // Adds a slot if its first bucket alone shows that it is new and has room for it.
+  bool add_at_home(Slot slot, std::uint64_t hash) {
+    prefetch(&second(hash));
+    Bucket& home = writable(first(hash));
+    const unsigned free = home.match(Slot{});
+    if ((free == 0) | (home.match(slot) != 0) | home.spilled(hash)) [[unlikely]]
+      return false;
+    home.slots[std::countr_zero(free)] ^= slot;
+    if (has_sieve()) sieve_.add(hash);
+    return true;
+  }
+
   // Adds a slot, moving others if need be. Returns false, with nothing moved, if there is no way.
   template <class HashOf>
   bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
     const unsigned free = match(Slot{}, hash);
     if (free != 0) [[likely]] {
-      move_in(place(free, hash), slot, hash);
+      toggle(free, slot, hash);
+      writable(first(hash)).note_spill(hash, free % (1 << kSlots) == 0);
     } else if (!add_by_moving(slot, hash, hash_of)) {
       return false;
     }
@@ -112,10 +134,11 @@ class SlotTable {
     return true;
   }
 
+  // Frees the slot at the lowest bit of `matches`, which holds `slot`.
   // The sieve cannot forget one hash, so it is made anew once a third of what it holds is stale.
   template <class HashOf>
-  void remove(Place at, HashOf hash_of) {
-    writable(*at.bucket).put(at.slot, Slot{});
+  void remove(unsigned matches, Slot slot, std::uint64_t hash, HashOf hash_of) {
+    toggle(matches, slot, hash);
     if (has_sieve() && ++stale_ > bucket_count() * kSlots / 2) [[unlikely]]
       refill_sieve(hash_of);
   }
@@ -125,10 +148,10 @@ class SlotTable {
   template <class HashOf>
   [[gnu::noinline, gnu::flatten]] SlotTable doubled(HashOf hash_of) const {
     SlotTable wider(2 * bucket_count(), Unfilled());
-    std::vector<Place> spilled(bucket_count() * kSlots / 2 + kSlots);
+    // Left uninitialised, so that only the pages in use are ever faulted in.
+    const auto spilled = std::make_unique_for_overwrite<Slot*[]>(bucket_count() * kSlots + 1);
     std::size_t spills = 0;
     for (const Bucket& bucket : buckets_) {
-      if (spills + kSlots > spilled.size()) spilled.resize(2 * spills + kSlots);
       Bucket* const pair = &wider.buckets_.emplace_back();
       wider.buckets_.emplace_back();
       for (std::size_t i = 0; i < kSlots; ++i) {
@@ -138,16 +161,16 @@ class SlotTable {
         Bucket& half =
             pair[(&wider.either(hash, away) - pair) & 1];  // either will do for a free slot
         half.slots[i] = slot;
-        spilled[spills] = {&half, i};
+        spilled[spills] = &half.slots[i];
         spills += away & ((slot[0] | slot[1]) != 0);
       }
     }
     pipeline(
-        spills, [&](std::size_t i) { return hash_of(spilled[i].bucket->get(spilled[i].slot)); },
+        spills, [&](std::size_t i) { return hash_of(*spilled[i] & ~kSpillBits); },
         [&](std::uint64_t hash) { prefetch(&wider.first(hash)); },
         [&](std::size_t i, std::uint64_t hash) {
-          const Slot slot = spilled[i].bucket->get(spilled[i].slot);
-          wider.writable(*spilled[i].bucket).put(spilled[i].slot, Slot{});
+          const Slot slot = *spilled[i] & ~kSpillBits;
+          *spilled[i] &= kSpillBits;
           wider.move_in(wider.place(wider.match(Slot{}, hash), hash), slot, hash);
         });
     if (wider.has_sieve()) wider.refill_sieve(hash_of);
@@ -171,6 +194,10 @@ class SlotTable {
   const Bucket* other(Place at, HashOf hash_of) const {
     const std::uint64_t hash = hash_of(at.bucket->get(at.slot));
     return &either(hash, &first(hash) == at.bucket);
+  }
+
+  void toggle(unsigned matches, Slot slot, std::uint64_t hash) {
+    toggle_slot(writable(first(hash)).slots, writable(second(hash)).slots, matches, slot);
   }
 
   void move_in(Place to, Slot slot, std::uint64_t hash) {
