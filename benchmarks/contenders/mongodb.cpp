@@ -1,4 +1,5 @@
 #include <mongoc/mongoc.h>
+#include <sys/mman.h>
 
 #include "memberbench/contenders/stores/store.h"
 
@@ -10,6 +11,12 @@ namespace memberbench::contenders {
 namespace {
 
 using namespace stores;
+
+// On being loaded, libmongoc makes a file of counters in /dev/shm. It removes it only on a normal
+// exit, which no worker has.
+[[gnu::constructor]] void remove_counter_file() {
+  shm_unlink(("/mongoc-" + std::to_string(getpid())).c_str());
+}
 
 template <auto kDestroy>
 struct Destroy {

@@ -23,10 +23,9 @@ class Sqlite {
 
   Sqlite(const Site& site, Shared& /*shared*/) : database_(open(site.url), sqlite3_close_v2) {
     sqlite3_busy_timeout(database_.get(), 10'000);
-    for (const char* sql : {"PRAGMA journal_mode = WAL", "PRAGMA cache_size = -16000000",
-                            "CREATE TABLE IF NOT EXISTS keys (k BLOB PRIMARY KEY) WITHOUT ROWID"}) {
-      value(sql);
-    }
+    value("PRAGMA journal_mode = WAL");
+    value(("PRAGMA cache_size = -" + std::to_string(kCacheKibibytes)).c_str());
+    value("CREATE TABLE IF NOT EXISTS keys (k BLOB PRIMARY KEY) WITHOUT ROWID");
     has_ = prepare("SELECT 1 FROM keys WHERE k = ?");
     put_ = prepare("INSERT OR IGNORE INTO keys VALUES (?)");
     take_ = prepare("DELETE FROM keys WHERE k = ?");
@@ -67,9 +66,13 @@ class Sqlite {
     int cached = 0;
     int highest = 0;
     sqlite3_db_status(database_.get(), SQLITE_DBSTATUS_CACHE_USED, &cached, &highest, 0);
-    return {.memory_bytes = static_cast<std::uint32_t>(cached),
-            .disk_bytes =
-                std::stoull(value("PRAGMA page_count")) * std::stoull(value("PRAGMA page_size")),
+    const std::uint64_t disk =
+        std::stoull(value("PRAGMA page_count")) * std::stoull(value("PRAGMA page_size"));
+    // The counter has 32 bits. The cache is the file's pages and a little more, which tells how
+    // often it has wrapped.
+    const std::uint64_t pages = std::min<std::uint64_t>(disk, kCacheKibibytes << 10);
+    return {.memory_bytes = pages + static_cast<std::int32_t>(cached - pages),
+            .disk_bytes = disk,
             .settings = {{"version", sqlite3_libversion()},
                          {"transport", "in process"},
                          {"memory", "the page cache of one connection"},
@@ -78,6 +81,8 @@ class Sqlite {
   }
 
  private:
+  static constexpr std::uint64_t kCacheKibibytes = 16'000'000;
+
   struct Finalize {
     void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
   };
