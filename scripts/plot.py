@@ -1,7 +1,8 @@
 #!/usr/bin/python3
-"""Draws run_bench's results as SVG and PNG figures.
+"""Draws run_bench's results as SVG and PNG figures, and as the page index.html.
 
-Of several runs, the largest is drawn in full, and all sizes of its dataset as a sweep.
+Of several runs, the largest is drawn in full. Other sizes of its dataset add a sweep, and other
+runs of the same keys a history.
 """
 
 import argparse
@@ -11,9 +12,24 @@ from pathlib import Path
 from report.results import ResultError, load
 
 try:
-    from report.figures import all_figures
+    from report.figures import Figures
+    from report.page import Picture, page
 except ModuleNotFoundError as missing:
     sys.exit(f"plot.py needs the Python package {missing.name} (Debian: python3-{missing.name})")
+
+
+def write_report(figures: Figures, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    pictures = []
+    for name, figure in figures:
+        svg = folder / f"{name}.svg"
+        figure.savefig(svg, metadata={"Date": None})
+        figure.set_layout_engine("none")  # the second format need not be laid out again
+        figure.savefig(folder / f"{name}.png", dpi=130)
+        title = figure.texts[0].get_text()
+        pictures.append(Picture(name, title, svg.read_bytes(), figure.get_figwidth()))
+    text = page(figures.main, pictures, figures.palette)
+    (folder / "index.html").write_text(text, encoding="utf-8", errors="replace")
 
 
 def main() -> int:
@@ -22,16 +38,11 @@ def main() -> int:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     arguments = parser.parse_args()
     try:
-        results = [load(path) for path in arguments.results]
-        arguments.out.mkdir(parents=True, exist_ok=True)
-        for name, figure in all_figures(results):
-            figure.savefig(arguments.out / f"{name}.svg", metadata={"Date": None})
-            figure.set_layout_engine("none")  # the second format need not be laid out again
-            figure.savefig(arguments.out / f"{name}.png", dpi=130)
+        write_report(Figures([load(path) for path in arguments.results]), arguments.out)
     except (ResultError, OSError) as error:
         print(f"plot.py: {error}", file=sys.stderr)
         return 2
-    print(f"Wrote the plots to {arguments.out}")
+    print(f"Wrote the report {arguments.out / 'index.html'}")
     return 0
 
 

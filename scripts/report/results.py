@@ -68,6 +68,15 @@ class Run:
         return f"{self.keys:,} keys: {self.document['dataset']['source']}{partial}"
 
     @property
+    def date(self) -> str:
+        return str(self.document["context"]["date"])
+
+    @property
+    def version(self) -> str:
+        """The commit that it measured, or else when it ran."""
+        return str(self.document["context"]["commit"] or self.date[:16])
+
+    @property
     def workloads(self) -> list[str]:
         """Those that were timed, with `mixed` first."""
         found = dict.fromkeys(row.workload for row in self.rows)

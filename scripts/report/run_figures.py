@@ -8,10 +8,12 @@ from .labels import label_points
 from .results import MODES, RowId, Run
 from .style import GREY, Axes, Palette, label, log_axis, new_figure, number
 
+BUDGET_NS = 1e6
+
 
 def ranking(title: str, names: list[str], panels: int) -> tuple[Figure, list[Axes]]:
     """Panels side by side, with a line for each contender."""
-    size = (max(7, 2 + 3 * panels), 1.5 + 0.24 * len(names))
+    size = (max(8, 2 + 3 * panels), 1.5 + 0.24 * len(names))
     figure, all_axes = new_figure(title, *size, ncols=panels, sharey=True)
     all_axes[0].set_yticks(range(len(names)), map(label, names))
     all_axes[0].set_ylim(len(names) - 0.4, -0.6)
@@ -26,9 +28,13 @@ def dot(axes: Axes, place: int, value: float, style: dict[str, object], *interva
     low, high = interval or (value, value)
     axes.plot([low, high], [place, place], color=style["color"])
     axes.plot(value, place, **style)
+    beside(axes, place, high, number(value))
+
+
+def beside(axes: Axes, place: int, x: float, text: str) -> None:
     backing = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
-    text = {"textcoords": "offset points", "va": "center", "fontsize": 8, "bbox": backing}
-    axes.annotate(number(value), (high, place), (7, 0), **text)
+    options = {"textcoords": "offset points", "va": "center", "fontsize": 8, "bbox": backing}
+    axes.annotate(text, (x, place), (7, 0), **options)
 
 
 def latency(run: Run, workload: str, palette: Palette) -> Figure:
@@ -50,6 +56,24 @@ def latency(run: Run, workload: str, palette: Palette) -> Figure:
             axes.axvline(floor, color=GREY, linestyle="--", linewidth=0.8)
             axes.set_title(f"{mode} (dashed: one read in {number(floors[-1]['bytes'] / 1e6)} MB)")
         log_axis(axes, "x", "ns, median and 95% interval")
+    return figure
+
+
+def tail(run: Run, serial: RowId, palette: Palette) -> Figure:
+    names = [name for name in run.structures if serial._replace(structure=name) in run.rows]
+    figure, (axes,) = ranking(f"Tail latency, {serial.workload}\n{run.title}", names, 1)
+    for place, name in enumerate(names):
+        median = run.rows[serial._replace(structure=name)].median
+        p50, p99, p999 = (max(median[field], 1) for field in ("p50_ns", "p99_ns", "p999_ns"))
+        style = palette.line(name)
+        axes.plot([p50, p999], [place, place], color=style["color"], marker="|")
+        axes.plot(p99, place, **style)
+        beside(axes, place, p999, " / ".join(map(number, (p50, p99, p999))))
+    axes.axvline(BUDGET_NS, color=GREY, linestyle="--", linewidth=0.8)
+    axes.set_xscale("log")
+    left, right = axes.dataLim.intervalx
+    axes.set_xlim(left / 1.5, right * (right / left) ** 0.4)
+    log_axis(axes, "x", "ns: p50 / p99 (the marker) / p99.9; dashed: a budget of 1 ms")
     return figure
 
 
@@ -131,15 +155,26 @@ def threads(run: Run, lead: RowId, palette: Palette) -> Figure:
 
 
 def run_figures(run: Run, palette: Palette) -> Iterator[tuple[str, Figure]]:
-    if lead := run.lead:
+    """In the order in which a reader needs them."""
+    lead = run.lead
+    alone = [
+        each
+        for each in run.workloads
+        if any((id_.workload, id_.threads) == (each, 1) for id_ in run.rows)
+    ]
+    if lead:
         yield "latency_vs_memory", trade_off(run, lead, palette)
-        if any(id_.threads > 1 for id_ in run.rows):
-            yield "threads", threads(run, lead, palette)
-    for workload in run.workloads:
-        if any((id_.workload, id_.threads) == (workload, 1) for id_ in run.rows):
-            name = "latency" if workload == run.workloads[0] else f"latency_{workload}"
-            yield name, latency(run, workload, palette)
+    if alone:
+        yield "latency", latency(run, alone[0], palette)
+    if lead and (serial := lead._replace(mode="serial")) in {
+        id_._replace(structure="") for id_ in run.rows
+    }:
+        yield "tail", tail(run, serial, palette)
     if run.structures:
         yield "memory", memory(run, palette)
     if filters := [name for name, each in run.structures.items() if not each["exact"]]:
         yield "fpr", false_positives(run, filters, palette)
+    if lead and any(id_.threads > 1 for id_ in run.rows):
+        yield "threads", threads(run, lead, palette)
+    for workload in alone[1:]:
+        yield f"latency_{workload}", latency(run, workload, palette)

@@ -1,20 +1,37 @@
 """How figures look: one colour and marker for each contender, and shared axis styles."""
 
 import itertools
+import warnings
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from .results import Run
 
 Axes = Any
 
-# The palette of Okabe and Ito, which colour-blind readers can tell apart, less its pale yellow.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
+# The palette of Okabe and Ito, which colour-blind readers can tell apart, less its pale yellow
+# and with Paul Tol's wine.
+COLOURS = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#000000",
+    "#999999",
+    "#882255",
+)
 MARKERS = "osD^vP*X"
 GREY = "#666666"
+
+# A name in a script that the font lacks is drawn as boxes, and is whole in the page's table.
+warnings.filterwarnings("ignore", "Glyph .* missing")
 
 matplotlib.rcParams.update(
     {
@@ -51,9 +68,10 @@ class Palette:
         return {"color": self.colour[name], "marker": self.marker[name], "label": label(name)}
 
 
-def label(text: str) -> str:
+def label(text: str, most: int = 40) -> str:
     """Text from a file, as it is safe to draw."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text).lstrip("_")
+    text = "".join(c if c.isprintable() else "?" for c in text).lstrip("_")
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
 def number(value: float) -> str:
@@ -65,8 +83,23 @@ def number(value: float) -> str:
 
 def new_figure(title: str, width: float, height: float, **grid: Any) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(width, height), layout="constrained")
-    figure.suptitle(label(title), fontweight="bold", fontsize=11)
+    lines = "\n".join(label(line, 70) for line in title.split("\n", 1))
+    figure.suptitle(lines, fontweight="bold", fontsize=11)
     return figure, list(figure.subplots(squeeze=False, **grid).flat)
+
+
+def family_grid(
+    title: str, runs: list[Run], columns: int
+) -> tuple[Figure, list[tuple[list[str], list[Axes]]]]:
+    """A row of panels for each family, with the names that go in it. No two share a colour."""
+    families: dict[str, list[str]] = {}
+    known = {name: each["family"] for run in runs for name, each in run.structures.items()}
+    for name, family in known.items():
+        families.setdefault(family, []).append(name)
+    size = len(COLOURS)
+    rows = [names[i : i + size] for names in families.values() for i in range(0, len(names), size)]
+    figure, grid = new_figure(title, 11, 0.7 + 2.5 * len(rows), nrows=len(rows), ncols=columns)
+    return figure, [(names, grid[i * columns : (i + 1) * columns]) for i, names in enumerate(rows)]
 
 
 def log_axis(axes: Axes, which: str, title: str, suffix: str = "") -> None:
@@ -75,8 +108,12 @@ def log_axis(axes: Axes, which: str, title: str, suffix: str = "") -> None:
     axis = getattr(axes, f"{which}axis")
     low, high = axis.get_view_interval()
     spread = high / low
-    steps = (1,) if spread > 150 else (1, 2, 5) if spread > 4 else (1, 1.5, 2, 3, 4, 5, 6, 8)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=7 if spread > 150 else 30))
+    if spread > 150:
+        axis.set_major_locator(LogLocator(numticks=7))
+    elif spread > 4:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=30))
+    else:
+        axis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: short(value) + suffix))
     axis.set_minor_formatter(NullFormatter())
     axis.grid(True)

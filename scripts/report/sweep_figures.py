@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from .results import RowId, Run
-from .style import GREY, Axes, Palette, log_axis, new_figure
+from .style import GREY, Axes, Palette, family_grid, log_axis
 
 
 def mark_caches(axes: Axes, run: Run) -> None:
@@ -18,32 +18,26 @@ def mark_caches(axes: Axes, run: Run) -> None:
 
 
 def size_sweep(runs: list[Run], lead: RowId, palette: Palette) -> Figure:
-    """A column for each family. Against the structure's own bytes, a cache's size is one line."""
+    """Against the structure's own bytes, a cache's size is one line for all."""
     runs = sorted(runs, key=lambda run: run.keys)
-    family_of = {name: each["family"] for run in runs for name, each in run.structures.items()}
-    families = list(dict.fromkeys(family_of.values()))
-    title = f"By size: {lead.workload} workload, {lead.mode} mode"
-    width = max(6, 3.3 * len(families))
-    figure, grid = new_figure(title, width, 9.5, nrows=3, ncols=len(families), sharey="row")
-    columns = {family: grid[i :: len(families)] for i, family in enumerate(families)}
-    for name, family in family_of.items():
-        row_id = lead._replace(structure=name)
-        timed = [run for run in runs if row_id in run.rows]
-        keys = [run.keys for run in timed]
-        times = [run.rows[row_id].time for run in timed]
-        by_keys, by_bytes, per_key = columns[family]
-        style = palette.line(name) | {"markersize": 4}
-        by_keys.plot(keys, times, **style)
-        by_bytes.plot([run.structures[name]["memory_bytes"] for run in timed], times, **style)
-        per_key.plot(keys, [run.bytes_per_key(name) for run in timed], **style)
-    for family, (by_keys, by_bytes, per_key) in columns.items():
+    figure, panels = family_grid(f"By size: {lead.workload} workload, {lead.mode} mode", runs, 3)
+    for names, (by_keys, by_bytes, per_key) in panels:
+        for name in names:
+            row_id = lead._replace(structure=name)
+            timed = [run for run in runs if row_id in run.rows]
+            keys = [run.keys for run in timed]
+            times = [run.rows[row_id].time for run in timed]
+            style = palette.line(name) | {"markersize": 4}
+            by_keys.plot(keys, times, **style)
+            by_bytes.plot([run.structures[name]["memory_bytes"] for run in timed], times, **style)
+            per_key.plot(keys, [run.bytes_per_key(name) for run in timed], **style)
         for axes, across, up in (
             (by_keys, "keys", "ns per operation"),
             (by_bytes, "bytes held (dotted: caches)", "ns per operation"),
             (per_key, "keys", "bytes a key"),
         ):
             log_axis(axes, "x", across)
-            log_axis(axes, "y", up if family == families[0] else "")
-        by_keys.legend(loc="lower left", bbox_to_anchor=(0, 1), fontsize=8)
+            log_axis(axes, "y", up)
+        per_key.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
         mark_caches(by_bytes, runs[-1])
     return figure
