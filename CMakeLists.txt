@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(memberbench VERSION 0.1.0 LANGUAGES CXX
+project(memberbench VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Membership structures, and the benchmark that ranks them")
 
 option(MEMBERBENCH_SUITE "Build run_bench, not only the structures" ${PROJECT_IS_TOP_LEVEL})
 option(MEMBERBENCH_TESTS "Build the tests" OFF)
 option(MEMBERBENCH_PORTABLE "Build for any CPU of this architecture, not for this one" OFF)
+option(MEMBERBENCH_PACKAGE "Build for the .deb: portable, with a second library for AVX2" OFF)
+option(MEMBERBENCH_FUZZ "Build the fuzzers with libFuzzer; needs Clang" OFF)
 option(MEMBERBENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(MEMBERBENCH_ARCH native CACHE STRING "The -march of a build that is not portable")
 
@@ -24,15 +26,27 @@ endforeach()
 
 add_library(memberbench_structures INTERFACE)
 add_library(memberbench::structures ALIAS memberbench_structures)
+set_target_properties(memberbench_structures PROPERTIES EXPORT_NAME structures)
 target_compile_features(memberbench_structures INTERFACE cxx_std_20)
 target_include_directories(memberbench_structures INTERFACE $<BUILD_INTERFACE:${include_root}>)
 target_include_directories(memberbench_structures SYSTEM INTERFACE $<BUILD_INTERFACE:${XXHASH_INCLUDE_DIR}>)
 
 if(MEMBERBENCH_SUITE)
+  # It all ends up in one shared library, whose code must be no slower for that.
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+  add_compile_options(-fno-semantic-interposition)
   add_subdirectory(datasets)
   add_subdirectory(benchmarks)
 endif()
 if(MEMBERBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(MEMBERBENCH_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(GNUInstallDirs)
+  include(Install)
 endif()

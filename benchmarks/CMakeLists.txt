@@ -29,18 +29,34 @@ add_dependencies(memberbench_core memberbench_build_info)
 target_include_directories(memberbench_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(memberbench_core
   PUBLIC memberbench_datasets Threads::Threads
-  PRIVATE benchmark::benchmark Boost::headers nlohmann_json::nlohmann_json)
+  PRIVATE absl::strings benchmark::benchmark Boost::headers nlohmann_json::nlohmann_json)
 
 add_subdirectory(contenders)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX /main.cpp$)
-add_library(memberbench_harness STATIC ${sources})
+add_library(memberbench_harness SHARED ${sources})
 add_library(memberbench::harness ALIAS memberbench_harness)
 target_link_libraries(memberbench_harness
-  PUBLIC memberbench_core memberbench_contenders
-  PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PUBLIC memberbench_structures
+  PRIVATE memberbench_contenders memberbench_core absl::strings CLI11::CLI11
+          nlohmann_json::nlohmann_json)
+# It keeps its own copies of inline functions, whatever a program's were compiled for.
+target_link_options(memberbench_harness PRIVATE LINKER:-Bsymbolic-functions)
+set_target_properties(memberbench_harness PROPERTIES
+  EXPORT_NAME harness OUTPUT_NAME memberbench SOVERSION ${PROJECT_VERSION}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/scripts SYMBOLIC)
+
+# An outside contender is compiled for the same CPU as its rivals, and optimised unless its project
+# asks otherwise. The package's library suits itself to the CPU at hand.
+if(MEMBERBENCH_PACKAGE)
+  set(code_flags -march=native)
+endif()
+target_compile_options(memberbench_harness INTERFACE
+  "$<INSTALL_INTERFACE:${code_flags}>" "$<$<CONFIG:>:-O3;-DNDEBUG>")
 
 add_executable(run_bench cli/main.cpp)
 target_link_libraries(run_bench PRIVATE memberbench::harness)
-set_target_properties(run_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(run_bench PROPERTIES BUILD_RPATH_USE_ORIGIN ON
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

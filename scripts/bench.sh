@@ -1,33 +1,36 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds run_bench, runs it with these arguments and draws the plots.
+# Installs what is missing, builds run_bench, runs it with these arguments and draws the report.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 # A server is installed only if a store of its kind is asked for, and no URL is given for it.
-servers=()
+extras=()
 asked=
 previous=
 for argument; do
   [[ $previous == --structures || $argument == --structures=* ]] && asked+=,${argument#--structures=},
   previous=$argument
 done
-for package in postgresql redis-server memcached; do
-  kind=${package%-server}
-  kind=${kind%ql}
-  url=MEMBERBENCH_${kind^^}_URL
-  if [[ $asked =~ [,+]($kind|stores,|all,) && $* != *--$kind*-url* && -z ${!url:-} ]]; then
-    servers+=("$package")
-  fi
-done
+needs_server() {
+  local pattern="[,+]($2|stores|all),"
+  local url=MEMBERBENCH_${1^^}_URL
+  [[ $asked =~ $pattern && $given != *--${1/_/-}-url* && -z ${!url:-} ]]
+}
+given=$*
+needs_server postgres 'postgres_[a-z]+' && extras+=(postgresql)
+needs_server redis 'redis_(set|hash|bloom)' && extras+=(redis-server)
+needs_server redis_cluster redis_cluster && extras+=(redis-server)
+needs_server memcached memcached && extras+=(memcached)
+[[ $given == *--instructions* ]] && extras+=(valgrind)
 
-install_packages "${suite_packages[@]}" "${servers[@]}"
-build "$root/build" run_bench
+install_packages "${suite_packages[@]}" "${extras[@]}"
+build "$build_folder" run_bench
 
 written=$(mktemp)
 trap 'rm -f "$written"' EXIT
 status=0
-MEMBERBENCH_PATHS_TO=$written "$root/build/run_bench" "$@" || status=$?
+MEMBERBENCH_PATHS_TO=$written "$build_folder/run_bench" "$@" || status=$?
 
 mapfile -t results <"$written"
 if ((${#results[@]} > 0 && status <= 1)); then

@@ -3,13 +3,16 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+build_folder=${MEMBERBENCH_BUILD:-$root/build}
+check_folder=$root/build/check
+
 suite_packages=(
   g++ cmake ninja-build git
-  libabsl-dev libbenchmark-dev libcli11-dev libfmt-dev libicu-dev libxxhash-dev
+  libabsl-dev libbenchmark-dev libcli11-dev libcsv-dev libfmt-dev libicu-dev libxxhash-dev
   nlohmann-json3-dev robin-map-dev zlib1g-dev
   libbloom-dev libhat-trie-dev libjudy-dev libleveldb-dev libmarisa-dev
   libhiredis-dev libmemcached-dev libmongoc-dev libpq-dev libsqlite3-dev liburiparser-dev pkg-config
-  python3-matplotlib
+  python3-jinja2 python3-matplotlib
 )
 
 is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
@@ -47,6 +50,14 @@ build() {
     return 2
   fi
   [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null && generator=(-G Ninja)
-  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING "$@" >/dev/null
-  cmake --build "$folder" --target "$target" --parallel "$(nproc)" </dev/null >&2
+  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING "$@" >/dev/null &&
+    cmake --build "$folder" --target "$target" --parallel "$(nproc)" </dev/null >&2
+}
+
+# build_for_checks TARGET: for a fixed instruction set, so that counts of instructions agree between
+# machines and Valgrind can run the result.
+build_for_checks() {
+  local cpu=-DMEMBERBENCH_PORTABLE=ON
+  grep -qw avx2 /proc/cpuinfo && cpu=-DMEMBERBENCH_ARCH=x86-64-v3
+  build "$check_folder" "$1" "$cpu" "${@:2}"
 }

@@ -1,32 +1,34 @@
 #!/usr/bin/env bash
 # Installs what is missing, then runs every test and linter, or only the steps named:
-#   unit        the C++ tests, in the build that run_bench comes from
-#   cli         run_bench and the scripts, as users call them
+#   unit        the C++ tests
+#   cli         run_bench, the report, the scripts and the installation, as users call them
+#   gate        memory, false positives and instructions, against the baseline
 #   sanitizers  the structures' tests under ASan and UBSan, for this CPU and in a portable build
-#   lint        clang-format, clang-tidy, ruff, mypy and shellcheck
+#   lint        clang-format, clang-tidy, ruff, mypy, shellcheck and actionlint
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
-build_with_tests() { build "$1" all -DMEMBERBENCH_TESTS=ON "${@:2}"; }
 run_ctest() { ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error; }
 
 step_unit() {
-  build_with_tests build
-  run_ctest build
+  build_for_checks all -DMEMBERBENCH_TESTS=ON
+  run_ctest "$check_folder"
 }
 
 step_cli() {
-  build_with_tests build
-  /usr/bin/python3 -m pytest -q tests/cli
+  build_for_checks all -DMEMBERBENCH_TESTS=ON
+  /usr/bin/python3 -m pytest -q --numprocesses 2 --dist loadfile tests/cli
 }
+
+step_gate() { scripts/gate.sh; }
 
 step_sanitizers() {
   local portable
   for portable in OFF ON; do
-    build_with_tests "build/sanitize-portable-${portable,,}" -DMEMBERBENCH_SUITE=OFF \
-      -DMEMBERBENCH_SANITIZE=ON -DMEMBERBENCH_PORTABLE=$portable
+    build "build/sanitize-portable-${portable,,}" all -DMEMBERBENCH_SUITE=OFF \
+      -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON -DMEMBERBENCH_PORTABLE=$portable
     run_ctest "build/sanitize-portable-${portable,,}"
   done
 }
@@ -51,27 +53,29 @@ run_ruff() {
 }
 
 step_lint() {
-  build build memberbench_build_info -DMEMBERBENCH_TESTS=ON
-  find structures datasets benchmarks tests \( -name '*.h' -o -name '*.cpp' \) -print0 |
+  build_for_checks memberbench_build_info -DMEMBERBENCH_TESTS=ON
+  find structures datasets benchmarks examples tests \( -name '*.h' -o -name '*.cpp' \) -print0 |
     xargs -0 clang-format-16 --dry-run --Werror
   shellcheck --external-sources scripts/*.sh .ci/run
   run_ruff
+  if from_conda_forge actionlint actionlint; then actionlint .github/workflows/*.yml; fi
   /usr/bin/python3 -m mypy scripts
-  if ! run-clang-tidy-16 -p build -j "$(nproc)" -quiet >build/clang-tidy.log 2>&1; then
+  if ! run-clang-tidy-16 -p "$check_folder" -j "$(nproc)" -quiet >build/clang-tidy.log 2>&1; then
     grep -Ev '^clang-tidy|warnings? generated' build/clang-tidy.log
     return 1
   fi
 }
 
-(($# > 0)) || set -- unit cli sanitizers lint
+(($# > 0)) || set -- unit cli gate sanitizers lint
 for step; do
   if ! declare -F "step_$step" >/dev/null; then
-    echo "There is no step '$step'; choose from unit, cli, sanitizers, lint." >&2
+    echo "There is no step '$step'; choose from unit, cli, gate, sanitizers, lint." >&2
     exit 2
   fi
 done
 install_packages "${suite_packages[@]}" libgtest-dev librapidcheck-dev wamerican-insane \
-  python3-pytest python3-jsonschema mypy clang-format-16 clang-tidy-16 shellcheck \
+  python3-pytest python3-pytest-xdist python3-jsonschema python3-selenium chromium-driver valgrind \
+  mypy clang-format-16 clang-tidy-16 shellcheck \
   postgresql redis-server memcached python3-pymongo
 from_conda_forge mongod mongodb || true
 for step; do

@@ -19,6 +19,14 @@ if(MEMBERBENCH_SUITE)
   # For the tests in cli/: run_bench with contenders that misbehave.
   add_executable(faulty_bench cli/faulty_bench.cpp)
   target_link_libraries(faulty_bench PRIVATE memberbench::harness)
+  add_executable(planted_bench cli/planted_bench.cpp)
+  target_link_libraries(planted_bench PRIVATE memberbench::harness)
+
+  # Never built. It puts the sources that other builds compile in front of clang-tidy.
+  file(GLOB sources ${PROJECT_SOURCE_DIR}/examples/*/*.cpp fuzz/*.cpp)
+  add_library(for_the_linter OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_compile_definitions(for_the_linter PRIVATE READER=keys)
+  target_link_libraries(for_the_linter PRIVATE memberbench::harness)
 else()
   # The conformance suite then runs over the contenders that are headers of the library.
   file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR}/structures ${PROJECT_SOURCE_DIR}/structures/*.h)

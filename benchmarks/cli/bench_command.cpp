@@ -19,6 +19,35 @@ std::string size_label(std::size_t size) {
   return size % 1000 == 0 ? fmt::format("{}k", size / 1000) : std::to_string(size);
 }
 
+void say_what_was_read(const std::string& what, const Reading& reading) {
+  fmt::print(stderr, "read {}{}, of {} to {} bytes; blank rows: {}, trimmed: {}\n", what,
+             reading.column.empty() ? "" : " from " + reading.column, grouped(reading.shortest),
+             grouped(reading.longest), grouped(reading.blank_rows), grouped(reading.trimmed_rows));
+}
+
+// A column that is named outweighs --whole-lines, which is then meant for the other file.
+KeySet load_keys(KeyFile file, std::uint64_t seed) {
+  file.whole_lines &= file.column.empty();
+  Reading reading;
+  KeySet set = read_key_set(file, seed, reading);
+  say_what_was_read(fmt::format("{} keys and {} duplicates", grouped(set.present.size()),
+                                grouped(set.duplicates)),
+                    reading);
+  return set;
+}
+
+KeyList load_queries(const BenchArguments& arguments) {
+  KeyFile file = arguments.dataset.file;
+  file.column_is_optional = !file.path.empty() && arguments.queries_column.empty();
+  file.path = arguments.queries_file;
+  if (!arguments.queries_column.empty()) file.column = arguments.queries_column;
+  file.whole_lines &= file.column.empty() || file.column_is_optional;
+  Reading reading;
+  KeyList queries = read_queries(file, reading);
+  say_what_was_read(grouped(queries.size()) + " queries", reading);
+  return queries;
+}
+
 int run_one(const Plan& plan, KeySet keys, const ResultFile& file) {
   const InterruptGuard guard;
   const Run run = measure(plan, std::move(keys));
@@ -32,22 +61,26 @@ int run_one(const Plan& plan, KeySet keys, const ResultFile& file) {
 int bench_command(const BenchArguments& arguments, const Contenders& contenders) {
   const DatasetArguments& dataset = arguments.dataset;
   const std::uint64_t seed = arguments.settings.seed;
-  if (dataset.sizes.empty() && dataset.keys_file.empty()) {
+  if (dataset.sizes.empty() && dataset.file.path.empty()) {
     throw InputError("give --dataset SIZE, such as 100k, or --keys FILE; --help has the rest");
   }
-  if (dataset.keys_file == "-" && arguments.queries_file == "-") {
+  if (dataset.file.path == "-" && arguments.queries_file == "-") {
     throw InputError("--keys and --queries cannot both read standard input");
+  }
+  if (dataset.file.path.empty() && arguments.queries_file.empty() &&
+      (!dataset.file.column.empty() || dataset.file.fold_case)) {
+    throw InputError("--column and --fold-case are for --keys FILE and --queries FILE");
   }
   Plan plan = make_plan(arguments, contenders);
   const std::vector<std::size_t> sizes = dataset_sizes(dataset);
-  const std::vector inputs{dataset.keys_file, arguments.queries_file};
+  const std::vector inputs{dataset.file.path, arguments.queries_file};
   KeyList replay;
-  if (!arguments.queries_file.empty()) replay = read_queries(arguments.queries_file);
+  if (!arguments.queries_file.empty()) replay = load_queries(arguments);
   plan.replay = &replay;
 
   if (sizes.empty()) {
     const ResultFile file(arguments.output, "keys", false, inputs);
-    return run_one(plan, read_key_set(dataset.keys_file, seed), file);
+    return run_one(plan, load_keys(dataset.file, seed), file);
   }
   std::vector<ResultFile> files;
   files.reserve(sizes.size());

@@ -9,14 +9,13 @@
 #include "memberbench/cli/commands.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/harness/worker.h"
+#include "memberbench/results/text.h"
 
 namespace memberbench {
 namespace {
 
-int report(std::string message, int status) {
-  std::ranges::replace_if(
-      message, [](unsigned char byte) { return byte < ' '; }, ' ');
-  std::fputs(fmt::format("run_bench: {}\n", message).c_str(), stderr);
+int report(const char* message, int status) {
+  std::fputs(fmt::format("run_bench: {}\n", printable(message)).c_str(), stderr);
   return status;
 }
 

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "memberbench/datasets/key_file.h"
 #include "memberbench/harness/contender.h"
-#include "memberbench/results/model.h"
+#include "memberbench/results/compare_times.h"
+#include "memberbench/results/ranking.h"
 
 namespace memberbench {
 
@@ -15,7 +17,7 @@ inline constexpr int kExitBadInput = 2;
 struct DatasetArguments {
   std::vector<std::string> sizes;
   std::string kind = "usernames";
-  std::string keys_file;
+  KeyFile file;
 };
 
 struct OutputArguments {
@@ -28,6 +30,7 @@ struct BenchArguments {
   OutputArguments output;
   Settings settings;
   std::string queries_file;
+  std::string queries_column;
   std::vector<std::string> structures{"default"};
   std::vector<std::string> workloads;
   std::vector<std::string> modes{"serial", "loop", "batch"};
@@ -35,6 +38,7 @@ struct BenchArguments {
   std::string huge_pages = "on";
   std::optional<double> timeout_seconds;
   std::string memory_limit;
+  bool instructions = false;
 };
 
 struct FprArguments {
@@ -46,11 +50,43 @@ struct FprArguments {
   std::size_t examples = 0;
 };
 
+struct RecommendArguments {
+  std::string results;
+  std::string max_memory;
+  std::string max_p99;
+  Limits limits;  // the rest of them
+};
+
+struct CompareArguments {
+  std::string base;
+  std::string next;
+  double threshold = kDefaultThreshold;
+  bool no_time = false;
+  std::string format = "text";
+};
+
+struct PairArguments {
+  CompareArguments programs;
+  double seconds = 60;
+  std::vector<std::string> structures{"default"};
+  std::vector<std::string> workloads{"mixed"};
+  std::vector<std::string> modes{"loop", "batch"};
+  std::vector<std::string> passed_on;  // the options that choose the keys
+};
+
 // Each returns the exit status, and throws InputError for bad usage or input.
 int dispatch(int argc, char** argv, const Contenders& contenders);
 int bench_command(const BenchArguments& arguments, const Contenders& contenders);
 int fpr_command(const FprArguments& arguments, const Contenders& contenders);
+int recommend_command(const RecommendArguments& arguments);
+int compare_command(const CompareArguments& arguments);
+int pair_command(const PairArguments& arguments);
+int export_command(const std::string& results, const std::string& format);
+int report_command(std::vector<std::string> arguments);
 int list_command(bool as_json, const Contenders& contenders);
 int generate_command(const DatasetArguments& dataset, std::uint64_t seed);
+
+// Prints it, and returns the exit status.
+int deliver(const Comparison& comparison, const CompareArguments& arguments);
 
 }  // namespace memberbench

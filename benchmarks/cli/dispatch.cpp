@@ -10,6 +10,8 @@
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/harness/context.h"
+#include "memberbench/harness/messages.h"
+#include "memberbench/results/export.h"
 
 namespace memberbench {
 namespace {
@@ -19,9 +21,13 @@ constexpr const char* kExamples = R"(Examples:
   run_bench --keys names.txt --structures filters,packed_set --fpr 0.001
   run_bench --dataset 1m --structures memory --workloads all --threads 1,2
   run_bench --dataset 1k,100k,10m --kind urls
+  run_bench --keys users.csv --column email --fold-case
+  run_bench recommend run.json --max-memory 200MB --needs insert,prefix
+  run_bench report run.json --out plots
+  run_bench compare base.json new.json
   run_bench fpr --capacity 1000 --fpr 0.01 --examples 3
 
-Exit status: 0 success, 1 a contender failed, 2 bad usage or input.)";
+Exit status: 0 success, 1 a failed contender or a regression, 2 bad usage or input.)";
 
 // CLI11's own conversions let NaN through a range, read 010 as eight and wrap -1 around.
 template <class Number>
@@ -106,13 +112,22 @@ void add_servers(CLI::App& app) {
 void add_bench(CLI::App& app, BenchArguments& bench) {
   Settings& settings = bench.settings;
   add_generator(app, bench.dataset, settings.seed);
-  app.add_option("--keys", bench.dataset.keys_file, "Read the keys from this file, one a line")
+  app.add_option("--keys", bench.dataset.file.path,
+                 "Read the keys from this list or table; - is standard input")
       ->check(named_file())
       ->type_name("FILE")
       ->excludes("--dataset", "--kind");
-  app.add_option("--queries", bench.queries_file, "Replay these queries, one a line")
+  app.add_option("--queries", bench.queries_file, "Replay the queries in this list or table")
       ->check(named_file())
       ->type_name("FILE");
+  KeyFile& file = bench.dataset.file;
+  app.add_option("--column", file.column, "Of a table: a name, or a number if there is no header")
+      ->type_name("NAME");
+  app.add_option("--queries-column", bench.queries_column, "If the queries' differs")
+      ->type_name("NAME")
+      ->needs("--queries");
+  app.add_flag("--whole-lines", file.whole_lines, "A line is a key, even if it has commas or tabs");
+  app.add_flag("--fold-case", file.fold_case, "Normalise Unicode and ignore letter case");
   add_list(app, "--structures", bench.structures,
            "Names, FILTER+EXACT pairs, or default, filters, memory, stores, all");
   add_list(app, "--workloads", bench.workloads,
@@ -150,6 +165,8 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
                  "In serial mode, send this many requests a second, answered or not")
       ->check(between(10.0, 1e6, "a rate from 10 to 1000000"))
       ->type_name("N");
+  app.add_flag("--instructions", bench.instructions,
+               "Also count the instructions of a lookup, with Valgrind");
   add_output(app, bench.output);
   add_servers(app);
 }
@@ -166,6 +183,80 @@ void add_curves(CLI::App& app, FprArguments& curves) {
       ->type_name("N");
   add_seed(app, curves.seed);
   add_output(app, curves.output);
+}
+
+void add_results(CLI::App& app, const char* name, std::string& path) {
+  app.add_option(name, path, "A result file")->required()->check(named_file())->type_name("");
+}
+
+template <class Names>
+CLI::Option* add_choice(CLI::App& app, const char* flag, std::string& choice, const Names& names,
+                        const std::string& help) {
+  return app.add_option(flag, choice, help)
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
+      ->type_name("")
+      ->capture_default_str();
+}
+
+void add_recommend(CLI::App& app, RecommendArguments& recommend) {
+  Limits& limits = recommend.limits;
+  add_results(app, "RESULTS", recommend.results);
+  app.add_option("--max-memory", recommend.max_memory, "Such as 200MB")->type_name("SIZE");
+  app.add_option("--max-fpr", limits.max_fpr,
+                 "Allow this false-positive rate; without it, answers must be exact")
+      ->check(
+          between(1e-15, std::nextafter(1.0, 0.0), "a rate between 0 and 1, such as 0.01 for 1%"))
+      ->type_name("P");
+  app.add_option("--max-p99", recommend.max_p99, "For one lookup at a time, such as 500ns or 1ms")
+      ->type_name("TIME");
+  add_list(app, "--needs", limits.needs, "What it must be able to do")
+      ->check(CLI::IsMember({"exact", "insert", "erase", "prefix", "batch", "threads"}));
+  app.add_option("--hit-rate", limits.hit_rate, "The share of your queries that are present")
+      ->check(between(0.0, 1.0, "a share from 0 to 1"))
+      ->type_name("P");
+  add_choice(app, "--workload", limits.workload, kWorkloadNames, "Rank by this one, not mixed")
+      ->excludes("--hit-rate");
+  add_choice(app, "--mode", limits.mode, kModeNames, "Rank by this one, not loop");
+}
+
+void add_judging(CLI::App& app, CompareArguments& compare) {
+  app.add_option("--threshold", compare.threshold, "The smallest change in time worth reporting")
+      ->check(between(0.001, 1.0, "a share from 0.001 to 1, such as 0.08 for 8%"))
+      ->type_name("P")
+      ->capture_default_str();
+  add_choice(app, "--format", compare.format, std::array{"text", "markdown"}, "Of the table");
+}
+
+void add_compare(CLI::App& app, CompareArguments& compare) {
+  add_results(app, "BASE", compare.base);
+  add_results(app, "NEW", compare.next);
+  add_judging(app, compare);
+  app.add_flag("--no-time", compare.no_time, "Leave out the wall times");
+}
+
+void add_pair(CLI::App& app, PairArguments& pair) {
+  app.add_option("BASE", pair.programs.base, "One build's run_bench")->required()->type_name("");
+  app.add_option("NEW", pair.programs.next, "Another's")->required()->type_name("");
+  add_judging(app, pair.programs);
+  app.add_option("--seconds", pair.seconds, "Start no further pair of runs after this long")
+      ->check(between(1.0, 1e6, "a number of seconds from 1 to 1000000"))
+      ->type_name("S")
+      ->capture_default_str();
+  add_list(app, "--structures", pair.structures, "As for a run")->default_str("default");
+  add_list(app, "--workloads", pair.workloads, "As for a run")->default_str("mixed");
+  add_list(app, "--modes", pair.modes, "As for a run")->default_str("loop,batch");
+  for (const std::string flag :
+       {"--dataset", "--kind", "--keys", "--column", "--seed", "--fpr", "--hit-rate"}) {
+    const auto pass_on = [&pair, flag](const std::string& value) {
+      pair.passed_on.insert(pair.passed_on.end(), {flag, value});
+    };
+    app.add_option_function<std::string>(flag, pass_on, "As for a run")->type_name("");
+  }
+  app.get_option("--dataset")->description("One size; 100k unless --keys is given");
+  app.callback([&] {
+    if (app.count("--dataset") + app.count("--keys") == 0)
+      pair.passed_on.insert(pair.passed_on.end(), {"--dataset", "100k"});
+  });
 }
 
 }  // namespace
@@ -191,6 +282,29 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
   CLI::App* fpr = app.add_subcommand("fpr", "Measure the filters' false-positive curves");
   add_curves(*fpr, curves);
 
+  RecommendArguments wishes;
+  CLI::App* recommend = app.add_subcommand("recommend", "Name the winner within your limits");
+  add_recommend(*recommend, wishes);
+
+  CompareArguments files;
+  CLI::App* compare = app.add_subcommand("compare", "Judge what changed between two results");
+  add_compare(*compare, files);
+
+  PairArguments builds;
+  CLI::App* pair = app.add_subcommand("pair", "Compare two builds by alternating short runs");
+  add_pair(*pair, builds);
+
+  std::string results;
+  std::string format;
+  CLI::App* exporter = app.add_subcommand("export", "Print a result in another format");
+  add_results(*exporter, "RESULTS", results);
+  add_choice(*exporter, "--format", format, kExportFormats, "")->required();
+
+  // Here for the help alone: the script that draws has a grammar of its own.
+  app.add_subcommand("report", "Draw results as figures and a page: RESULTS... --out DIR");
+  if (argc > 1 && std::string_view(argv[1]) == "report")
+    return report_command({argv + 2, argv + argc});
+
   app.footer(kExamples);  // last, so that the subcommands do not inherit it
   try {
     app.parse(argc, argv);
@@ -206,6 +320,10 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
       !app.get_subcommands().empty() && std::string_view(argv[1]).starts_with('-');
   if (flags_too_early) throw InputError("the name of a command comes before its options");
   if (fpr->parsed()) return fpr_command(curves, contenders);
+  if (recommend->parsed()) return recommend_command(wishes);
+  if (compare->parsed()) return compare_command(files);
+  if (pair->parsed()) return pair_command(builds);
+  if (exporter->parsed()) return export_command(results, format);
   if (list->parsed()) return list_command(as_json, contenders);
   if (generate->parsed()) return generate_command(bench.dataset, bench.settings.seed);
   return bench_command(bench, contenders);

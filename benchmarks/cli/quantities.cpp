@@ -47,4 +47,11 @@ std::uint64_t parse_byte_size(std::string_view text) {
   throw InputError(fmt::format("'{}' is not an amount of memory, such as 200MB or 4GiB", text));
 }
 
+double parse_nanoseconds(std::string_view text) {
+  const double ns =
+      quantity(text, {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"μs", 1e3}, {"ms", 1e6}, {"s", 1e9}});
+  if (ns > 0 && ns < 1e15) return ns;
+  throw InputError(fmt::format("'{}' is not a time with its unit, such as 500ns or 1ms", text));
+}
+
 }  // namespace memberbench

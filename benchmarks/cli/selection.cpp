@@ -7,6 +7,7 @@
 
 #include "memberbench/cli/quantities.h"
 #include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/callgrind.h"
 
 namespace memberbench {
 namespace {
@@ -81,7 +82,9 @@ Plan make_plan(const BenchArguments& arguments, const Contenders& all) {
             .threads = {threads.begin(), threads.end()},
             .settings = arguments.settings,
             .huge_pages = arguments.huge_pages == "on",
+            .count_instructions = arguments.instructions,
             .timeout_seconds = arguments.timeout_seconds};
+  if (plan.count_instructions) check_can_count();
   if (!arguments.memory_limit.empty()) plan.memory_limit = parse_byte_size(arguments.memory_limit);
 
   std::string first_obstacle;

@@ -1,3 +1,6 @@
+// A false alarm of GCC 12 in the tree's nodes, whose size varies.
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
 #include <absl/container/btree_set.h>
 
 #include "memberbench/contenders/adapters/ordered_set.h"

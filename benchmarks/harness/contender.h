@@ -47,18 +47,32 @@ struct Contender {
 };
 
 // The one place that detects what a structure can do.
-template <Structure S>
+template <class S>
 Contender make_contender(const std::string& name, const std::string& family) {
-  return {.name = name,
-          .family = family,
-          .exact = S::exact,
-          .needs_capacity = !S::exact || InStore<S>,
-          .is_store = InStore<S>,
-          .capabilities = {BatchLookup<S>, Insertable<S>, Erasable<S>, PrefixSearch<S>,
-                           ConcurrentReads<S>},
-          .build = [](Keys keys, const Options& options) -> std::unique_ptr<Subject> {
-            return std::make_unique<SubjectOf<S>>(keys, options);
-          }};
+  static_assert(
+      std::constructible_from<S, Keys, const Options&>,
+      "a contender needs a constructor S(memberbench::Keys, const memberbench::Options&)");
+  static_assert(
+      requires { std::bool_constant<S::exact>(); },
+      "a contender needs 'static constexpr bool exact', which is false for a filter");
+  static_assert(
+      requires(const S& s, std::string_view key) {
+        { s.contains(key) } -> std::same_as<bool>;
+      }, "a contender needs 'bool contains(std::string_view) const'");
+  if constexpr (Structure<S>) {
+    return {.name = name,
+            .family = family,
+            .exact = S::exact,
+            .needs_capacity = !S::exact || InStore<S>,
+            .is_store = InStore<S>,
+            .capabilities = {BatchLookup<S>, Insertable<S>, Erasable<S>, PrefixSearch<S>,
+                             ConcurrentReads<S>},
+            .build = [](Keys keys, const Options& options) -> std::unique_ptr<Subject> {
+              return std::make_unique<SubjectOf<S>>(keys, options);
+            }};
+  } else {
+    return {};  // so that the messages above are the only ones
+  }
 }
 
 using Contenders = std::vector<Contender>;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "memberbench/harness/callgrind.h"
 #include "memberbench/results/text.h"
 
 namespace memberbench {
@@ -134,6 +135,27 @@ void Entrant::check_after_churn() {
     judge(check);
     result.after_churn = {worker_->ask<Released>(ReleaseRequest{}, course_.step_timeout).bytes,
                           check};
+  });
+}
+
+void Entrant::count_instructions() {
+  if (is_store_) return;
+  attempt([&] {
+    constexpr double kSlowdown = 50;
+    constexpr double kSlowestNs = 20'000;  // a scan would take hours
+    const double timeout = kSlowdown * course_.step_timeout;
+    const Callgrind callgrind;
+    std::optional<WorkerProcess> worker;
+    for (const auto& [task, row] : events) {
+      if (!is_lookup(task.workload) || task.mode == Mode::serial || task.threads > 1 ||
+          row.time().value > kSlowestNs) {
+        continue;
+      }
+      if (!worker) worker.emplace(false, callgrind.command()).ask<Build>(build_request(1), timeout);
+      const auto pass = worker->ask<Pass>(CountRequest{task.workload, task.mode}, timeout);
+      result.instructions[row.id.workload + "/" + row.id.mode] =
+          static_cast<double>(callgrind.last_count()) / static_cast<double>(pass.operations);
+    }
   });
 }
 

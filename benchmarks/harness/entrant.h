@@ -39,6 +39,8 @@ class Entrant {
   void check();
   std::optional<Pass> pass(const Task& task, int round, bool cold);
   void check_after_churn();
+  // Of its timed lookups, in a worker of their own.
+  void count_instructions();
   // Destroys the structure, and keeps the worker.
   void release();
   void retire() { worker_.reset(); }

@@ -71,6 +71,11 @@ class Measurement {
     std::vector<Race> races = plan_races();
     for (const Race& race : races) progress.expect(race.expected_seconds());
     for (Race& race : races) race.run(progress);
+    if (!plan_.count_instructions) return;
+    for (Entrant& entrant : entrants_) {
+      progress.show("counting the instructions of " + entrant.result.name);
+      entrant.count_instructions();
+    }
   }
 
   Run finish(bool partial) {

@@ -9,6 +9,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildRequest, contender, data, stride, fpr, s
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, after_churn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassRequest, workload, mode, threads, seconds, refill_seconds,
                                    round, rate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CountRequest, workload, mode)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, counts, max_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, operations, seconds, cpu_seconds, latencies, counters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Released, bytes)

@@ -50,6 +50,12 @@ struct PassRequest {
   double rate = 0;  // of all threads together
 };
 
+// For a worker under callgrind. Answered with a Pass that has only its operations.
+struct CountRequest {
+  Workload workload = Workload::mixed;
+  Mode mode = Mode::loop;
+};
+
 // Destroys the structure. Answered with Released.
 struct ReleaseRequest {};
 
@@ -71,8 +77,8 @@ struct Dropout {
   std::string reason;
 };
 
-using Message = std::variant<BuildRequest, CheckRequest, PassRequest, ReleaseRequest, Build, Check,
-                             Pass, Released, Dropout>;
+using Message = std::variant<BuildRequest, CheckRequest, PassRequest, CountRequest, ReleaseRequest,
+                             Build, Check, Pass, Released, Dropout>;
 
 // One line of text, without the line feed.
 std::string encode(const Message& message);

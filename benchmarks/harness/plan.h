@@ -17,6 +17,7 @@ struct Plan {
   std::vector<int> threads{1};
   Settings settings;  // a pass_seconds of 0 is chosen by the size of the dataset
   bool huge_pages = true;
+  bool count_instructions = false;
   std::optional<double> timeout_seconds;
   std::optional<std::uint64_t> memory_limit;
   const KeyList* replay = nullptr;

@@ -3,10 +3,21 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace memberbench {
+
+inline constexpr const char* kThisProgram = "/proc/self/exe";
+
+// As exec wants them, with a null pointer last.
+inline std::vector<char*> c_strings(const std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = const_cast<char*>(words[i].c_str());
+  return pointers;
+}
 
 // The result of a system call, unless it failed.
 template <class T>

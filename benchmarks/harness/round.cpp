@@ -2,6 +2,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include "memberbench/harness/posix.h"
+
 // Google Benchmark's own repetitions are one global shuffle rather than rounds, and one skipped
 // repetition among good ones aborts it. So each round is a run of its own, of one repetition.
 
@@ -37,16 +39,14 @@ class Collector : public benchmark::BenchmarkReporter {
 
 // The library takes defaults from BENCHMARK_* variables, which are meant for other programs.
 void override_environment() {
-  std::vector<std::string> flags{"run_bench",
-                                 "--benchmark_filter=all",
-                                 "--benchmark_list_tests=false",
-                                 "--benchmark_enable_random_interleaving=false",
-                                 "--benchmark_min_warmup_time=0",
-                                 "--benchmark_out="};
-  std::vector<char*> arguments;
-  arguments.reserve(flags.size());
-  for (std::string& flag : flags) arguments.push_back(flag.data());
-  int count = static_cast<int>(arguments.size());
+  const std::vector<std::string> flags{"run_bench",
+                                       "--benchmark_filter=all",
+                                       "--benchmark_list_tests=false",
+                                       "--benchmark_enable_random_interleaving=false",
+                                       "--benchmark_min_warmup_time=0",
+                                       "--benchmark_out="};
+  std::vector<char*> arguments = c_strings(flags);
+  int count = static_cast<int>(flags.size());
   benchmark::Initialize(&count, arguments.data());
 }
 

@@ -74,7 +74,7 @@ class Subject {
 };
 
 template <Structure S>
-class SubjectOf final : public Subject {
+class SubjectOf : public Subject {
  public:
   template <class... Arguments>
   explicit SubjectOf(Arguments&&... arguments)
@@ -89,11 +89,11 @@ class SubjectOf final : public Subject {
     if constexpr (BatchLookup<S>) {
       structure_.contains_batch(keys, answers);
     } else {
-      look_up({.keys = keys, .answers = answers});
+      SubjectOf::look_up({.keys = keys, .answers = answers});
     }
   }
 
-  void apply(const Chunk& chunk, const Op* ops) override {
+  [[gnu::flatten]] void apply(const Chunk& chunk, const Op* ops) override {
     if constexpr (Insertable<S>) {
       run(chunk, [this, ops](std::size_t i, std::string_view key) { return apply(ops[i], key); });
     }
@@ -135,7 +135,7 @@ class SubjectOf final : public Subject {
 
   bool contains(std::string_view key) const override { return structure_.contains(key); }
 
-  bool apply(Op op, std::string_view key) override {
+  bool apply(Op op, std::string_view key) final {
     if constexpr (Insertable<S>) {
       if (op == Op::insert) return structure_.insert(key);
     }

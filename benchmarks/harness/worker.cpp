@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <fstream>
 
+#include "memberbench/harness/callgrind.h"
 #include "memberbench/harness/channel.h"
 #include "memberbench/harness/checks.h"
 #include "memberbench/harness/floor.h"
@@ -51,6 +52,10 @@ class Worker {
   Message answer(const Message& request) {
     if (const auto* wanted = std::get_if<PassRequest>(&request)) return pass(*wanted);
     if (const auto* wanted = std::get_if<CheckRequest>(&request)) return check(*wanted);
+    if (const auto* wanted = std::get_if<CountRequest>(&request)) {
+      const SharedKeys stream(data_.streams.at(wanted->workload));
+      return Pass{.operations = counted_lookups(*subject_, stream.keys, wanted->mode)};
+    }
     const auto report = subject_ ? subject_->report() : std::nullopt;
     const MemoryUse before = MemoryUse::now();
     subject_.reset();

@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "memberbench/harness/interrupt.h"
 #include "memberbench/harness/worker.h"
@@ -21,17 +22,27 @@ constexpr const char* kSmallPageTunables = "glibc.malloc.hugetlb=0";
 
 // The parent has one thread, so anything may be called between fork and exec. The exec matters:
 // a forked worker would fill the parent's freed heap unseen, and glibc reads tunables only there.
-[[noreturn]] void become_worker(pid_t parent, int socket, bool huge_pages) {
+[[noreturn]] void become_worker(pid_t parent, int socket, bool huge_pages,
+                                std::vector<std::string> command) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
   setpgid(0, 0);  // Ctrl-C is for the parent, which saves what it has and then ends the workers
   std::signal(SIGTTOU, SIG_IGN);  // outside the foreground group, writing to a terminal may stop it
   prctl(PR_SET_THP_DISABLE, huge_pages ? 0 : 1, 0, 0, 0);
-  setenv("GLIBC_TUNABLES", huge_pages ? kHugePageTunables : kSmallPageTunables, 1);
+  // The user's tunables stay, for they may have decided which build of the library is loaded.
+  const char* given = std::getenv("GLIBC_TUNABLES");
+  const std::string tunables =
+      fmt::format("{}{}{}", given == nullptr ? "" : given, given == nullptr ? "" : ":",
+                  huge_pages ? kHugePageTunables : kSmallPageTunables);
+  setenv("GLIBC_TUNABLES", tunables.c_str(), 1);
   dup2(STDERR_FILENO, STDOUT_FILENO);  // a talkative contender must not spoil the table
   fcntl(socket, F_SETFD, 0);
-  execl("/proc/self/exe", program_invocation_short_name, kWorkerFlag,
-        std::to_string(socket).c_str(), nullptr);
+  // A wrapper needs the program's path. Otherwise the link serves, even if the file was replaced.
+  const std::string program = command.empty() ? kThisProgram : command.front();
+  command.emplace_back(command.empty() ? program_invocation_short_name
+                                       : std::filesystem::read_symlink(kThisProgram).string());
+  command.insert(command.end(), {kWorkerFlag, std::to_string(socket)});
+  execvp(program.c_str(), c_strings(command).data());
   _exit(127);
 }
 
@@ -43,14 +54,14 @@ std::string cause_of_death(int status) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(bool huge_pages) {
+WorkerProcess::WorkerProcess(bool huge_pages, const std::vector<std::string>& wrapper) {
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
   channel_ = Channel(Descriptor(ends[0]));
   const Descriptor far_end(ends[1]);
   const pid_t parent = getpid();
   pid_ = checked(fork(), "fork");
-  if (pid_ == 0) become_worker(parent, far_end.get(), huge_pages);
+  if (pid_ == 0) become_worker(parent, far_end.get(), huge_pages, wrapper);
 }
 
 Message WorkerProcess::exchange(const Message& request, double timeout_seconds) {

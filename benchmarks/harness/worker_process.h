@@ -12,7 +12,8 @@ namespace memberbench {
 // and so does the parent's death.
 class WorkerProcess {
  public:
-  explicit WorkerProcess(bool huge_pages);
+  // `wrapper` is a command to run it under, if any.
+  explicit WorkerProcess(bool huge_pages, const std::vector<std::string>& wrapper = {});
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { stop(); }

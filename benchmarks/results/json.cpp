@@ -2,28 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
+#include "memberbench/results/advice.h"
 #include "memberbench/results/json_types.h"
 
 namespace memberbench {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cache, type, level, size, num_sharing)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Context, date, num_cpus, mhz_per_cpu, cpu_scaling_enabled,
-                                   caches, load_avg, library_build_type, cpu, architecture,
-                                   compiler, flags, simd_target, huge_pages, version, commit,
-                                   libraries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, keys, duplicates, mean_length, fingerprint, source)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, seed, fpr, hit_rate, repetitions, pass_seconds, rate)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Estimate, value, low, high)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Percentiles, p50_ns, p99_ns, p999_ns, max_ns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Floor, bytes, dependent_ns, prefetched_ns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overhead, loop_ns, serial_ns, timer)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Omission, name, reason)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowId, structure, workload, mode, threads)
-NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::failed, "failed"},
-                                      {Status::ok, "ok"},
-                                      {Status::skipped, "skipped"}})
 
 namespace {
 
@@ -48,6 +30,7 @@ Json structure_json(const StructureResult& result) {
   if (result.build) json.update(*result.build);
   if (!result.build || !result.build->store) json.erase("store");
   if (result.check) json.update(check_json(*result.check));
+  if (!result.instructions.empty()) json["instructions"] = result.instructions;
   if (result.after_churn) {
     json["after_churn"] = check_json(result.after_churn->check);
     json["after_churn"]["memory_bytes"] = result.after_churn->memory_bytes;
@@ -123,6 +106,8 @@ std::string result_json(const Run& run) {
             {"context", run.context},           {"dataset", run.dataset},
             {"settings", run.settings},         {"floor", run.floor},
             {"overhead", run.overhead},         {"structures", Json::array()}};
+  if (!run.rows.empty())
+    head["verdict"] = {{"basis", rank(run, {}).basis}, {"lines", verdict(run)}};
   for (const StructureResult& result : run.structures) {
     head["structures"].push_back(structure_json(result));
   }

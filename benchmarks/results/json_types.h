@@ -1,6 +1,6 @@
 #pragma once
 
-// JSON for the parts of the model that result files and the workers' messages have in common.
+// JSON for the plain parts of the model, in result files and in the workers' messages.
 
 #include <nlohmann/json.hpp>
 
@@ -18,6 +18,23 @@ namespace memberbench {
 
 using Json = nlohmann::json;
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cache, type, level, size, num_sharing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Context, date, num_cpus, mhz_per_cpu, cpu_scaling_enabled,
+                                   caches, load_avg, library_build_type, cpu, architecture,
+                                   compiler, flags, simd_target, huge_pages, version, commit,
+                                   libraries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, keys, duplicates, mean_length, fingerprint, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, seed, fpr, hit_rate, repetitions,
+                                                pass_seconds, rate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Estimate, value, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Percentiles, p50_ns, p99_ns, p999_ns, max_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Floor, bytes, dependent_ns, prefetched_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overhead, loop_ns, serial_ns, timer)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Omission, name, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowId, structure, workload, mode, threads)
+NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::failed, "failed"},
+                                      {Status::ok, "ok"},
+                                      {Status::skipped, "skipped"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreReport, memory_bytes, disk_bytes, settings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, memory_bytes, peak_build_bytes, resident_bytes,
                                    huge_page_bytes, build_seconds, store)

@@ -21,7 +21,7 @@ Estimate Row::time() const {
 std::optional<Percentiles> Row::percentiles() const {
   Histogram pooled;
   for (const Sample& sample : samples) pooled.merge(sample.latencies);
-  if (pooled.counts.empty()) return std::nullopt;
+  if (pooled.counts.empty()) return saved_percentiles;
   return pooled.percentiles();
 }
 
@@ -45,6 +45,16 @@ Estimate ratio(const Row& a, const Row& b) {
     ratios.push_back(x.real_time / y.real_time / drift);
   }
   return median(ratios);
+}
+
+bool keeps_up(const Row& row, const Row& fastest) {
+  // One round has no interval, and so can tell no two rows apart.
+  return row.samples.size() < 2 || ratio(row, fastest).low <= 1;
+}
+
+const StructureResult* Run::structure(const std::string& name) const {
+  const auto found = std::ranges::find(structures, name, &StructureResult::name);
+  return found == structures.end() ? nullptr : &*found;
 }
 
 const Row* Run::find(const RowId& id) const {

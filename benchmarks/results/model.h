@@ -126,7 +126,11 @@ struct StructureResult {
   std::optional<Build> build;
   std::optional<Check> check;
   std::optional<AfterChurn> after_churn;
+  // Per lookup, by "workload/mode".
+  std::map<std::string, double> instructions;
   std::vector<Omission> omitted;
+
+  bool is_ok() const { return status == Status::ok; }
 };
 
 // One pass of one row. Times are nanoseconds per operation.
@@ -153,6 +157,8 @@ struct RowId {
 struct Row {
   RowId id;
   std::vector<Sample> samples;  // one for each round, in order
+  // A file keeps these in place of the samples' latencies.
+  std::optional<Percentiles> saved_percentiles;
 
   Estimate time() const;
   // Of all rounds pooled; serial rows only.
@@ -161,8 +167,11 @@ struct Row {
   std::map<std::string, double> counters() const;
 };
 
-// The median of a's time over b's, round by round. It is a tie if the interval includes 1.
+// The median of a's time over b's, round by round.
 Estimate ratio(const Row& a, const Row& b);
+
+// Whether the rounds leave it open that `row` is as fast as `fastest`.
+bool keeps_up(const Row& row, const Row& fastest);
 
 struct Run {
   bool partial = false;
@@ -175,6 +184,7 @@ struct Run {
   std::vector<Row> rows;
 
   const Row* find(const RowId& id) const;
+  const StructureResult* structure(const std::string& name) const;
   bool any_failed() const;
 };
 

@@ -18,6 +18,22 @@ struct Estimate {
 // than six values cannot reach 95%, and get their whole range. There must be at least one.
 Estimate median(std::vector<double> values);
 
+// The mean of a sample less its highest and lowest fifth, which a shared machine's hiccups fill
+// (Tukey and McLaughlin, 1963).
+struct TrimmedMean {
+  double value = 0;
+  double variance = 0;  // of the value
+  double freedom = 0;   // degrees of; 0 if the sample is too small to tell its spread
+
+  // There must be at least one value.
+  static TrimmedMean of(std::vector<double> values);
+
+  // The difference from the mean of an independent sample (Yuen, 1974).
+  TrimmedMean minus(const TrimmedMean& other) const;
+  // An interval that misses the truth with probability `risk`.
+  Estimate interval(double risk) const;
+};
+
 // successes / trials, with the exact Clopper-Pearson interval.
 Estimate proportion(std::uint64_t successes, std::uint64_t trials);
 

@@ -1,11 +1,12 @@
 #include "memberbench/results/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
+#include "memberbench/results/advice.h"
 #include "memberbench/results/text.h"
 
 namespace memberbench {
@@ -34,7 +35,11 @@ class Table {
       const bool leads = section == shown.front();
       text += "\n" + heading(section) + render(columns(section, leads), leads);
     }
-    return text + "\n" + notes();
+    text += "\n" + notes();
+    const std::vector<std::string> lines = verdict(run_);
+    if (lines.empty()) return text;
+    return fmt::format("{}\nVerdict, for {}\n{}\n", text, rank(run_, {}).basis,
+                       fmt::join(lines, "\n"));
   }
 
  private:
@@ -166,10 +171,7 @@ class Table {
     if (family.size() == 1) return ' ';
     const Row* best = *std::ranges::min_element(
         family, [](const Row* a, const Row* b) { return ratio(*a, *b).value < 1; });
-    const auto ties = [best](const Row* other) {
-      // One round has no interval, and so can tell no two rows apart.
-      return other != best && (other->samples.size() < 2 || ratio(*other, *best).low <= 1);
-    };
+    const auto ties = [best](const Row* other) { return other != best && keeps_up(*other, *best); };
     if (&row == best) return std::ranges::any_of(family, ties) ? '=' : '*';
     return ties(&row) ? '=' : ' ';
   }

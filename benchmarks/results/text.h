@@ -15,8 +15,22 @@ std::string byte_size(double bytes);
 // 10,000,000
 std::string grouped(std::uint64_t number);
 
+// 12.3 ns, 1.00 ms
+std::string duration(double nanoseconds);
+
+// With spaces for its control characters, which a terminal would obey.
+std::string printable(std::string text);
+
+using Cells = std::vector<std::string>;
+
 // Lines up cells: the first column to the left, the others to the right. A line of one cell is a
 // heading, and does not widen its column.
-std::string aligned(const std::vector<std::vector<std::string>>& lines);
+std::string aligned(const std::vector<Cells>& lines);
+
+// Printable text as a code span, the one form in which GitHub makes no link or mention of it.
+// It is safe in a table's cell too.
+std::string markdown_code(const std::string& text);
+// The first line is the header. The cells are Markdown already.
+std::string markdown_table(const std::vector<Cells>& lines);
 
 }  // namespace memberbench

@@ -10,8 +10,12 @@ import jsonschema
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-RUN_BENCH = ROOT / "build/run_bench"
-FAULTY_BENCH = ROOT / "build/tests/faulty_bench"
+BUILD = ROOT / "build/check"
+RUN_BENCH = BUILD / "run_bench"
+FAULTY_BENCH = BUILD / "tests/faulty_bench"
+PLANTED_BENCH = BUILD / "tests/planted_bench"
+# Written by the first release, and never to be changed.
+RELEASED = ROOT / "tests/cli/schema_1.json"
 SCHEMA = json.loads((ROOT / "benchmarks/results/schema.json").read_text())
 QUICK = ["--repetitions", "2", "--pass-seconds", "0.001"]
 
@@ -95,6 +99,28 @@ def everything(bench):
 @pytest.fixture(scope="session")
 def curves(bench):
     return bench("fpr --capacity 1000 --structures bloom,cuckoo_filter --examples 3", quick=[])
+
+
+@pytest.fixture
+def edited(tmp_path):
+    """Saves a copy of a result after `change` has had its way with the document."""
+
+    def save(change, source=RELEASED):
+        document = json.loads(source.read_text())
+        change(document)
+        path = tmp_path / f"edited-{len(list(tmp_path.iterdir()))}.json"
+        path.write_text(json.dumps(document))
+        return path
+
+    return save
+
+
+def structure(document, name):
+    return next(each for each in document["structures"] if each["name"] == name)
+
+
+def rename(document, old, new):
+    document.update(json.loads(json.dumps(document).replace(old, json.dumps(new)[1:-1])))
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import servers
-from conftest import QUICK, ROOT, RUN_BENCH, call, read_result, under_way, wait_until
+from conftest import BUILD, QUICK, RUN_BENCH, call, read_result, under_way, wait_until
 
 each_kind = pytest.mark.parametrize("kind", servers.STORES, ids=lambda kind: kind.__name__)
 
@@ -26,7 +26,7 @@ def conform(names, **variables):
     tests = ":".join(f"*/{name}" for name in names)
     variables |= {"MEMBERBENCH_TEST_STORES": "1", "RC_PARAMS": "seed=1 max_success=8"}
     done = call(
-        ROOT / "build/tests/conformance_test", f"--gtest_filter={tests}", env=os.environ | variables
+        BUILD / "tests/conformance_test", f"--gtest_filter={tests}", env=os.environ | variables
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert all(

@@ -1,11 +1,13 @@
+import gzip
 import itertools
 import json
 import re
 import socket
+from pathlib import Path
 
 import pytest
 
-from conftest import QUICK, ROOT, RUN_BENCH, call, read_result
+from conftest import QUICK, RELEASED, ROOT, RUN_BENCH, call, read_result, wait_until
 
 WORKLOADS = ["hit", "miss", "mixed", "near_miss", "zipf", "prefix", "insert", "erase", "churn"]
 
@@ -101,6 +103,28 @@ def test_generate_prints_the_keys_that_a_run_measures(bench):
     assert piped.document["dataset"]["fingerprint"] == direct.document["dataset"]["fingerprint"]
 
 
+def test_a_table_and_its_queries_are_read_by_column(tmp_path):
+    (tmp_path / "keys.csv.gz").write_bytes(
+        gzip.compress("Members\r\nid;Name\r\n1;ANN\r\n2; Bob\r\n\r\n3;ann\r\n".encode("utf-16"))
+    )
+    (tmp_path / "log.tsv").write_text("at\tasked\n1\tBOB\n2\tnobody\n")
+    files = "--keys keys.csv.gz --column name --queries log.tsv --queries-column asked --fold-case"
+    rest = "--structures bloom+packed_set --workloads replay --out out.json"
+    done = call(RUN_BENCH, *files.split(), *rest.split(), *QUICK, cwd=tmp_path)
+    said = "read 2 keys and 1 duplicates from column 2, below line 2, of 3 to 3 bytes"
+    assert f"{said}; blank rows: 1, trimmed: 1\n" in done.stderr
+    assert read_result(tmp_path / "out.json")["benchmarks"][0]["second_tier_share"] == 0.5
+
+
+def test_a_run_leaves_nothing_in_shared_memory(bench):
+    def mongo_files():
+        return set(Path("/dev/shm").glob("mongoc-*"))
+
+    before = mongo_files()
+    assert bench("--dataset 100 --structures bloom").status == 0
+    wait_until(lambda: mongo_files() <= before)  # another test's process may be just starting
+
+
 def test_a_single_key_works_with_every_workload(bench):
     run = bench(
         "--keys - --structures packed_set,cuckoo_filter,radix_trie --workloads all", input="a"
@@ -162,6 +186,5 @@ def test_fpr_curves(curves):
 
 
 def test_released_results_meet_the_schema():
-    paths = list((ROOT / "results/reference").glob("*.json"))
-    assert paths
+    paths = [RELEASED, *ROOT.glob("results/reference/*.json"), ROOT / "results/baseline.json"]
     assert all(read_result(path)["schema_version"] == 1 for path in paths)

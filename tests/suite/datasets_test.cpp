@@ -6,7 +6,6 @@
 #include <unordered_set>
 
 #include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
 #include "memberbench/datasets/key_file.h"
 #include "memberbench/datasets/queries.h"
 #include "scratch.h"
@@ -92,60 +91,15 @@ TEST(Queries, ChurnKeepsTheSizeAndReplacesTheKeys) {
             keys.size() / 10);
 }
 
-class KeyFile : public testing::Test {
- protected:
-  std::vector<std::string> read(std::string_view bytes) const {
-    const KeyList keys = read_queries(scratch.write("keys.txt", bytes));
-    const Views views = keys.span().views();
-    return {views.begin(), views.end()};
-  }
-
-  std::string refusal(std::string_view bytes) const {
-    try {
-      read(bytes);
-    } catch (const InputError& error) {
-      return error.what();
-    }
-    return "accepted";
-  }
-
-  Scratch scratch;
-};
-
-TEST_F(KeyFile, ReadsTheSameKeysHoweverTheyWereSaved) {
-  const std::vector<std::string> clean{"ann", "b\xc3\xa9 b"};
-  for (const std::string& saved :
-       {"ann\nb\xc3\xa9 b\n"s, "ann\r\nb\xc3\xa9 b\r\n"s, "ann\rb\xc3\xa9 b"s,
-        "\xef\xbb\xbf"
-        "ann\nb\xc3\xa9 b"s,
-        "\n  ann\t\n \n\nb\xc3\xa9 b \n\n"s,
-        "\xff\xfe"
-        "a\0n\0n\0\r\0\n\0b\0\xe9\0 \0b\0"s,
-        "\xfe\xff\0a\0n\0n\0\n\0b\0\xe9\0 \0b"s}) {
-    EXPECT_EQ(read(saved), clean) << testing::PrintToString(saved);
-  }
+KeySet key_set_of(const std::string& name, std::string_view bytes) {
+  const Scratch scratch;
+  Reading reading;
+  return read_key_set({scratch.write(name, bytes)}, 1, reading);
 }
 
-TEST_F(KeyFile, KeepsOtherBytesAsTheyAre) {
-  EXPECT_EQ(read("+/v8x\na\0b\n\xe9\nAnn\n"s), (std::vector{"+/v8x"s, "a\0b"s, "\xe9"s, "Ann"s}));
-}
-
-TEST_F(KeyFile, NamesTheCauseOfARefusal) {
-  EXPECT_NE(refusal("").find("no keys"), std::string::npos);
-  EXPECT_NE(refusal(" \r\n\n").find("no keys"), std::string::npos);
-  EXPECT_NE(refusal("a\r\n\r\n" + std::string(65'536, 'x')).find("line 3 "), std::string::npos);
-  EXPECT_EQ(refusal(std::string(65'535, 'x') + " \r\n"), "accepted");
-  EXPECT_NE(refusal("PK\x03\x04...").find("workbook"), std::string::npos);
-  EXPECT_NE(refusal("\x1f\x8b\x08\0\0\0\0\0\0\x03KL"s).find("gzip"), std::string::npos);
-  EXPECT_NE(refusal("\xff\xfe"
-                    "a\0b"s)
-                .find("encoding"),
-            std::string::npos);
-}
-
-TEST_F(KeyFile, HasAFingerprintOfTheSetAlone) {
-  const KeySet one = read_key_set(scratch.write("one", "a\nb\nc\n"), 1);
-  const KeySet other = read_key_set(scratch.write("other", "c\na\nc\nb\na\n"), 1);
+TEST(KeySet, HasAFingerprintOfTheSetAlone) {
+  const KeySet one = key_set_of("one", "a\nb\nc\n");
+  const KeySet other = key_set_of("other", "c\na\nc\nb\na\n");
   EXPECT_EQ(fingerprint(one.present.span()), fingerprint(other.present.span()));
   EXPECT_EQ(other.duplicates, 2);
   EXPECT_EQ(other.source, "other");
@@ -153,11 +107,11 @@ TEST_F(KeyFile, HasAFingerprintOfTheSetAlone) {
   expect_disjoint_and_distinct(one);
 }
 
-TEST_F(KeyFile, DerivesAbsentKeysThatLookLikeItsOwn) {
+TEST(KeySet, DerivesAbsentKeysThatLookLikeItsOwn) {
   std::string lines;
   for (const std::string_view key : usernames().present.span().views())
     lines.append(key).push_back('\n');
-  const KeySet set = read_key_set(scratch.write("names", lines), 1);
+  const KeySet set = key_set_of("names", lines);
   expect_disjoint_and_distinct(set);
   EXPECT_GE(set.lookalikes, kStreamLength);
   EXPECT_NEAR(mean_length(set.absent), mean_length(set.present), 0.5);

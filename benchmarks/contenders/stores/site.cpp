@@ -109,11 +109,7 @@ pid_t PrivateServer::spawn(const Command& command, int stop_signal) const {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   // A server runs as it would in production, without the workers' tuning of malloc.
   unsetenv("GLIBC_TUNABLES");
-  std::vector<char*> arguments;
-  for (const std::string& argument : command)
-    arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
-  execv(arguments[0], arguments.data());
+  execv(command[0].c_str(), c_strings(command).data());
   _exit(127);
 }
 

@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "memberbench/datasets/input_error.h"
+#include "memberbench/datasets/text_source.h"
+#include "memberbench/results/json.h"
+#include "memberbench/results/json_types.h"
+#include "memberbench/results/text.h"
+
+namespace memberbench {
+namespace {
+
+constexpr std::size_t kLargestFile = 512 << 20;
+
+void require(bool condition, const char* what) {
+  if (!condition) throw InputError(fmt::format("it is not a result of run_bench: {}", what));
+}
+
+// Whatever the library converts or copies later is then of a range and a depth that it can take.
+void tame(Json& json, int depth = 0) {
+  require(depth < 16, "it is nested too deeply");
+  if (json.is_string()) json = printable(json);
+  if (json.is_number_float()) require(std::abs(json.get<double>()) < 1e15, "a number is too large");
+  if (json.is_structured()) {
+    for (Json& member : json) tame(member, depth + 1);
+  }
+}
+
+double positive(const Json& json) {
+  require(json.get<double>() >= 1e-6, "a time or a count is not positive");
+  return json;
+}
+
+Check read_check(const Json& json) {
+  const Check check = json;
+  require(check.fpr.trials > 0 && check.fpr.trials < 1e12 &&
+              check.fpr.false_positives <= check.fpr.trials,
+          "a false-positive count is impossible");
+  return check;
+}
+
+StructureResult read_structure(Json json) {
+  StructureResult result{.name = json.at("name"),
+                         .family = json.at("family"),
+                         .exact = json.at("exact"),
+                         .capabilities = json.at("capabilities"),
+                         .status = json.at("status"),
+                         .reason = json.at("reason"),
+                         .omitted = json.at("omitted")};
+  if (!result.is_ok()) return result;
+  json.emplace("store", nullptr);
+  result.build = json.get<Build>();
+  result.check = read_check(json);
+  if (const Json& after = json["after_churn"]; !after.is_null())
+    result.after_churn = {after.at("memory_bytes"), read_check(after)};
+  for (const auto& [row, count] : json["instructions"].items())
+    result.instructions[printable(row)] = positive(count);
+  return result;
+}
+
+void read_rows(const Json& entries, Run& run) {
+  std::set<std::string> measured;
+  for (const StructureResult& result : run.structures) {
+    require(!result.is_ok() || measured.insert(result.name).second, "a name comes twice");
+  }
+  for (const Json& entry : entries) {
+    const RowId id = entry;
+    require(measured.contains(id.structure), "a row belongs to no structure");
+    if (run.rows.empty() || run.rows.back().id != id) run.rows.push_back({.id = id});
+    Row& row = run.rows.back();
+    if (entry.at("run_type") == "iteration") {
+      Sample& sample = row.samples.emplace_back();
+      sample.real_time = positive(entry.at("real_time"));
+      if (entry.contains("reference_time"))
+        sample.reference_time = positive(entry.at("reference_time"));
+    } else if (entry.contains("p50_ns")) {
+      row.saved_percentiles = entry.get<Percentiles>();
+    }
+    require(!row.samples.empty(), "a row has no rounds");
+  }
+}
+
+Run read_run(Json json) {
+  if (json.at("schema_version").get<double>() > kSchemaVersion)
+    throw InputError("a newer memberbench wrote it; read it with that one");
+  tame(json);
+  if (json.contains("points"))
+    throw InputError("it holds the curves of 'run_bench fpr', which only the report can show");
+  Run run{.partial = json.at("partial"),
+          .context = json.at("context"),
+          .dataset = json.at("dataset"),
+          .settings = json.at("settings"),
+          .floor = json.at("floor")};
+  require(run.dataset.keys > 0, "it has no keys");
+  for (const Json& structure : json.at("structures"))
+    run.structures.push_back(read_structure(structure));
+  read_rows(json.at("benchmarks"), run);
+  return run;
+}
+
+}  // namespace
+
+Run parse_result(std::string_view text) {
+  try {
+    return read_run(Json::parse(text));
+  } catch (const Json::parse_error&) {
+    throw InputError("it is cut short, or is not JSON");
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    throw InputError(
+        fmt::format("it is not a result of run_bench: {:.100}", cause.substr(cause.find(' ') + 1)));
+  }
+}
+
+Run read_result(const std::string& path) {
+  TextSource source(path);
+  std::string text;
+  for (std::string_view block = source.next(); !block.empty(); block = source.next()) {
+    if (text.size() > kLargestFile) source.refuse("it is over the limit of 512 MiB for a result");
+    text += block;
+  }
+  try {
+    return parse_result(text);
+  } catch (const InputError& error) {
+    source.refuse(error.what());
+  }
+}
+
+}  // namespace memberbench

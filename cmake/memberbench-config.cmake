@@ -1,0 +1,19 @@
+# For find_package(memberbench): memberbench::structures and, where the suite was installed,
+# memberbench::harness. The harness is a shared library, so its own libraries need no finding.
+
+find_path(memberbench_XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT memberbench_XXHASH_INCLUDE_DIR)
+  set(memberbench_FOUND FALSE)
+  set(memberbench_NOT_FOUND_MESSAGE "It needs xxHash's header (Debian: libxxhash-dev).")
+  return()
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+target_include_directories(memberbench::structures INTERFACE ${memberbench_XXHASH_INCLUDE_DIR})
+
+foreach(memberbench_part ${memberbench_FIND_COMPONENTS})
+  if(memberbench_FIND_REQUIRED_${memberbench_part} AND NOT TARGET memberbench::${memberbench_part})
+    set(memberbench_FOUND FALSE)
+    set(memberbench_NOT_FOUND_MESSAGE "This installation has no '${memberbench_part}'.")
+  endif()
+endforeach()

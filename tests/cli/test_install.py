@@ -1,0 +1,83 @@
+"""What others get: the installed program, and the examples built outside this project."""
+
+import os
+import shutil
+
+import pytest
+
+from conftest import BUILD, QUICK, ROOT, call, read_result
+
+SIGN_UPS = "ann is taken; try ann3\ncyd is yours\ncyd is taken; try cyd1\n"
+AS_ORDINARY_USER = {"user": "nobody"} if os.geteuid() == 0 else {}
+
+
+def succeed(*command, **options):
+    done = call(*command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def prefix(open_folder):
+    """Moved after the install, so that nothing can depend on where it was."""
+    succeed("cmake", "--install", BUILD, "--prefix", open_folder / "first")
+    return (open_folder / "first").rename(open_folder / "prefix")
+
+
+def configure(example, folder, *options):
+    shutil.copytree(ROOT / "examples" / example, folder / "source")
+    succeed("cmake", "-S", folder / "source", "-B", folder / "build", "-G", "Ninja", *options)
+    return folder / "build"
+
+
+def test_the_installed_program_runs_and_draws_as_an_ordinary_user(prefix, open_folder):
+    program = prefix / "bin/run_bench"
+    assert str(ROOT) not in succeed("ldd", program)
+    options = {
+        "cwd": open_folder,
+        "env": os.environ | {"HOME": str(open_folder)},
+    } | AS_ORDINARY_USER
+    assert succeed(program, "--version", **options).startswith("memberbench 0.")
+    succeed(program, "--dataset", "1k", "--workloads", "mixed", *QUICK, **options)
+    (result,) = open_folder.glob("results/*.json")
+    succeed(program, "report", result, "--out", "plots", **options)
+    assert "Fastest exact" in (open_folder / "plots/index.html").read_text()
+
+
+def test_a_custom_contender_gets_the_whole_command_line(prefix, tmp_path):
+    build = configure("custom_contender", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    commands = succeed("cmake", "--build", build, "--verbose")
+    arguments = ["--dataset", "1k", "--structures", "by_length,bloom+by_length,static_tree", *QUICK]
+    succeed(build / "my_bench", *arguments, "--out", "run.json", cwd=tmp_path)
+    document = read_result(tmp_path / "run.json")
+    assert [each["status"] for each in document["structures"]] == ["ok"] * 3
+    assert set(document["context"]["flags"].split()) <= set(commands.split())
+    succeed(build / "my_bench", "report", "run.json", "--out", "plots", cwd=tmp_path)
+    assert "by_length" in (tmp_path / "plots/index.html").read_text()
+
+    source = tmp_path / "source/my_bench.cpp"
+    source.write_text(source.read_text().replace("string_view key) const", "string_view key)"))
+    done = call("cmake", "--build", build)
+    (error,) = [line for line in done.stdout.splitlines() if "error:" in line]
+    assert "a contender needs 'bool contains(std::string_view) const'" in error
+
+
+def check_signup(build):
+    succeed("cmake", "--build", build)
+    assert succeed(build / "signup", input="ann\ncyd\ncyd\n") == SIGN_UPS
+    assert "memberbench" not in succeed("ldd", build / "signup")
+    assert "CLI11" not in (build / "CMakeCache.txt").read_text()
+
+
+def test_the_structures_come_from_an_installation(prefix, tmp_path):
+    check_signup(configure("signup", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}"))
+
+
+def test_the_structures_come_from_a_git_url(tmp_path):
+    origin = tmp_path / "origin"
+    shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build"))
+    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    succeed(*git, "init", "--initial-branch", "main")
+    succeed(*git, "add", ".")
+    succeed(*git, "commit", "--message", "All of it")
+    check_signup(configure("signup", tmp_path, f"-DMEMBERBENCH_GIT={origin.as_uri()}"))
