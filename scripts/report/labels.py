@@ -1,4 +1,4 @@
-"""Names the points of a scatter plot so that no label covers another, or a point."""
+"""Names the points of a scatter plot so that no label covers another, a point or a line."""
 
 import itertools
 import math
@@ -9,7 +9,7 @@ from matplotlib.transforms import Bbox
 
 from .style import GREY, Axes, label
 
-NEAR = 7
+NEAR = 9
 
 
 def candidates(x: float, y: float, width: float, height: float) -> Iterator[tuple[int, Bbox]]:
@@ -30,9 +30,13 @@ def label_points(axes: Axes, points: dict[str, tuple[float, float]]) -> None:
     figure.set_layout_engine("none")
     frame = axes.get_window_extent()
     pixels = {name: axes.transData.transform(point) for name, point in points.items()}
-    taken = [Bbox.from_bounds(x - 5, y - 5, 10, 10) for x, y in pixels.values()]
-    if axes.get_legend():
-        taken.append(axes.get_legend().get_window_extent())
+    taken = [Bbox.from_bounds(x - 7, y - 7, 14, 14) for x, y in pixels.values()]
+    for line in axes.lines:
+        corners = axes.transData.transform(line.get_path().vertices)
+        taken += [
+            Bbox.union([Bbox([a, a]), Bbox([b, b])]).padded(1)
+            for a, b in itertools.pairwise(corners)
+        ]
 
     def crowding(name: str) -> int:
         return sum(math.dist(pixels[name], other) < 60 for other in pixels.values())

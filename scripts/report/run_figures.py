@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from .labels import label_points
 from .results import MODES, RowId, Run
-from .style import GREY, Axes, Palette, label, log_axis, new_figure, number
+from .style import GREY, Axes, Palette, duration, label, log_axis, new_figure, number
 
 BUDGET_NS = 1e6
 
@@ -68,12 +68,13 @@ def tail(run: Run, serial: RowId, palette: Palette) -> Figure:
         style = palette.line(name)
         axes.plot([p50, p999], [place, place], color=style["color"], marker="|")
         axes.plot(p99, place, **style)
-        beside(axes, place, p999, " / ".join(map(number, (p50, p99, p999))))
+        beside(axes, place, p999, " / ".join(map(duration, (p50, p99, p999))))
     axes.axvline(BUDGET_NS, color=GREY, linestyle="--", linewidth=0.8)
     axes.set_xscale("log")
     left, right = axes.dataLim.intervalx
-    axes.set_xlim(left / 1.5, right * (right / left) ** 0.4)
-    log_axis(axes, "x", "ns: p50 / p99 (the marker) / p99.9; dashed: a budget of 1 ms")
+    axes.set_xlim(left / 1.5, right * (right / left) ** 0.5)
+    log_axis(axes, "x", "p50 / p99 (the marker) / p99.9; dashed: a budget of 1 ms")
+    axes.xaxis.set_major_formatter(lambda value, _: duration(value))
     return figure
 
 

@@ -29,6 +29,7 @@ COLOURS = (
 )
 MARKERS = "osD^vP*X"
 GREY = "#666666"
+LEAST_SPREAD = 1.5
 
 # A name in a script that the font lacks is drawn as boxes, and is whole in the page's table.
 warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -81,6 +82,13 @@ def number(value: float) -> str:
     return f"{value:.3g}" if value >= 1e-4 else f"{value:.8f}".rstrip("0").rstrip(".")
 
 
+def duration(nanoseconds: float) -> str:
+    for size, unit in ((1e9, "s"), (1e6, "ms"), (1e3, "µs")):
+        if nanoseconds >= size:
+            return f"{number(nanoseconds / size)} {unit}"
+    return f"{number(nanoseconds)} ns"
+
+
 def new_figure(title: str, width: float, height: float, **grid: Any) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(width, height), layout="constrained")
     lines = "\n".join(label(line, 70) for line in title.split("\n", 1))
@@ -107,6 +115,10 @@ def log_axis(axes: Axes, which: str, title: str, suffix: str = "") -> None:
     axes.set(**{f"{which}scale": "log", f"{which}label": title})
     axis = getattr(axes, f"{which}axis")
     low, high = axis.get_view_interval()
+    if high / low < LEAST_SPREAD:  # or a flat line's noise would fill the panel
+        middle, reach = (low * high) ** 0.5, LEAST_SPREAD**0.5
+        low, high = middle / reach, middle * reach
+        axes.set(**{f"{which}lim": (low, high)})
     spread = high / low
     if spread > 150:
         axis.set_major_locator(LogLocator(numticks=7))
