@@ -57,6 +57,14 @@ std::size_t TableSample::Split::usual_width() const {
   return usual == rows.end() ? 0 : usual->fields.size();
 }
 
+std::size_t TableSample::Split::usually_filled() const {
+  std::vector<std::size_t> counts;
+  counts.reserve(rows.size());
+  for (const Row& row : rows) counts.push_back(row.filled());
+  std::ranges::sort(counts);
+  return counts.empty() ? 0 : counts[counts.size() / 2];
+}
+
 // The first row with the name, unless that is a title which the real header repeats.
 const TableSample::Row* TableSample::Split::header_with(const std::string& column) const {
   const Row* alone = nullptr;
@@ -103,12 +111,8 @@ bool TableSample::looks_like_table() const {
 std::string TableSample::column_names() const {
   const Split& split = likeliest();
   if (split.rows.empty()) return "none";
-  std::vector<std::size_t> counts;
-  counts.reserve(split.rows.size());
-  for (const Row& row : split.rows) counts.push_back(row.filled());
-  std::ranges::sort(counts);
   // Titles fill fewer fields than most rows do; so may a header, by an unnamed column of numbers.
-  const std::size_t usual = counts[counts.size() / 2];
+  const std::size_t usual = split.usually_filled();
   const auto header = std::ranges::find_if(split.rows, [&](const Row& row) {
     return row.filled() + (row.fields[0].empty() ? 1 : 0) >= usual;
   });
@@ -116,7 +120,9 @@ std::string TableSample::column_names() const {
   std::vector<std::string> names;
   for (const std::string& field : header->fields) {
     if (names.size() == kMostNames) return fmt::format("{}, ...", fmt::join(names, ", "));
-    if (!field.empty()) names.push_back(fmt::format("'{}'", field.substr(0, 60)));
+    if (field.empty()) continue;
+    names.push_back(fmt::format("'{}'", field.substr(0, 60)));
+    std::ranges::replace(names.back(), '\0', ' ');  // which would end the message
   }
   return fmt::to_string(fmt::join(names, ", "));
 }
@@ -143,6 +149,9 @@ std::optional<TableLayout> TableSample::find(const std::string& column) const {
     return TableLayout{likeliest().delimiter, number - 1, 0, likeliest().usual_width()};
   }
   if (best == nullptr) return std::nullopt;
+  const bool is_title =
+      header->filled() == 1 && !header->fields[0].empty() && likeliest().usually_filled() > 1;
+  if (is_title) return std::nullopt;
   const std::vector<std::size_t> places = places_of(column, header->fields);
   if (places.size() > 1) {
     throw InputError(fmt::format("columns {} and {} are both named '{}'; rename one", places[0] + 1,

@@ -44,6 +44,7 @@ class TableSample {
     std::size_t divided_rows() const;
     std::size_t rows_of_width(std::size_t width) const;
     std::size_t usual_width() const;
+    std::size_t usually_filled() const;
     const Row* header_with(const std::string& column) const;
   };
 

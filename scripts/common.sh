@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034  # for the scripts that source this
 build_folder=${MEMBERBENCH_BUILD:-$root/build}
 check_folder=$root/build/check
 

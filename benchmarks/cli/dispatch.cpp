@@ -252,6 +252,9 @@ void add_pair(CLI::App& app, PairArguments& pair) {
     };
     app.add_option_function<std::string>(flag, pass_on, "As for a run")->type_name("");
   }
+  for (const std::string flag : {"--whole-lines", "--fold-case"})
+    app.add_flag_callback(
+        flag, [&pair, flag] { pair.passed_on.push_back(flag); }, "As for a run");
   app.get_option("--dataset")->description("One size; 100k unless --keys is given");
   app.callback([&] {
     if (app.count("--dataset") + app.count("--keys") == 0)

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <climits>
 #include <set>
 
 #include "memberbench/datasets/input_error.h"
@@ -21,7 +22,11 @@ void require(bool condition, const char* what) {
 void tame(Json& json, int depth = 0) {
   require(depth < 16, "it is nested too deeply");
   if (json.is_string()) json = printable(json);
-  if (json.is_number_float()) require(std::abs(json.get<double>()) < 1e15, "a number is too large");
+  if (json.is_number_float()) {
+    const double number = json;
+    require(number >= 0 && number < 1e15, "a number is negative or too large");
+    if (number > INT_MAX) json = static_cast<std::uint64_t>(number);
+  }
   if (json.is_structured()) {
     for (Json& member : json) tame(member, depth + 1);
   }

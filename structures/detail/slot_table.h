@@ -113,7 +113,7 @@ class SlotTable {
     prefetch(&second(hash));
     Bucket& home = writable(first(hash));
     const unsigned free = home.match(Slot{});
-    if ((free == 0) | (home.match(slot) != 0) | home.spilled(hash)) [[unlikely]]
+    if (free == 0 || (home.match(slot) | unsigned{home.spilled(hash)}) != 0) [[unlikely]]
       return false;
     home.slots[std::countr_zero(free)] ^= slot;
     if (has_sieve()) sieve_.add(hash);

@@ -30,6 +30,7 @@ void unless_refused(Read read) {
   try {
     read();
   } catch (const InputError&) {
+    // That is a right answer to most inputs.
   }
 }
 

@@ -84,8 +84,8 @@ TEST(Table, GivesTheSameKeysHoweverItWasSaved) {
            "id;NAME;score\r\n1;ann;1,5\r\n2;\"b, \"\"c\"\"\";2,5",
            "Name\tnote\nann\t5\" disk\nb, \"c\"\t\n",
            "sep=;\nid;name\n1;ann\n2;b, \"c\"\n",
-           "Members,,\nName,,\n,,\nid, name ,note\n1, ann ,\"two\nlines\"\n,,\n\n2, \"b, "
-           "\"\"c\"\"\" ,x,,\n",
+           "Members,,\nName,,\n,,\nid, name ,note\n1, ann ,\n,,\n\n2, \"b, \"\"c\"\"\" ,x,,\n",
+           "name,note\nann,\"two\nlines\"\n\"b, \"\"c\"\"\"\n",
            "name\nann\n\"b, \"\"c\"\"\"\n",
            "\xef\xbb\xbf\"name\",\"id\"\r\"ann\",1\r\"b, \"\"c\"\"\"\r",
        }) {
@@ -96,6 +96,11 @@ TEST(Table, GivesTheSameKeysHoweverItWasSaved) {
 TEST(Table, MayHoldItsColumnsNameAsAKey) {
   for (const char* saved : {"name\nann\nname\n", ",name\n0,ann\n1,name\n", "name,\nann,\nname,\n"})
     EXPECT_EQ(read(saved, {.column = "name"}), (Strings{"ann", "name"})) << saved;
+}
+
+TEST(Table, HasNoColumnByItsTitle) {
+  for (const char* title : {"Names\n", "Names,\n"})
+    expect_refusal(title + "id,name\n1,ann\n"s, {.column = "names"}, "columns are 'id', 'name'");
 }
 
 TEST(Table, WithoutAHeaderHasNumberedColumns) {
@@ -150,7 +155,9 @@ TEST(Table, ReadsBackWhateverWasWritten) {
 
     std::string saved;
     const auto add = [&](int place, const std::string& field) {
-      const bool quotes = field.find_first_of({delimiter, '"'}) != std::string::npos;
+      const bool quotes =
+          field.find_first_of(width == 1 ? ",;\t\""s : std::string{delimiter, '"'}) !=
+          std::string::npos;
       if (quotes) saved += '"';
       for (const char byte : field) saved.append(byte == '"' ? 2 : 1, byte);
       if (quotes) saved += '"';
