@@ -46,7 +46,7 @@ target_link_options(memberbench_harness PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(memberbench_harness PROPERTIES
   EXPORT_NAME harness OUTPUT_NAME memberbench SOVERSION ${PROJECT_VERSION}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/scripts SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts ${PROJECT_BINARY_DIR}/drawing SYMBOLIC)
 
 # An outside contender is compiled for the same CPU as its rivals, and optimised unless its project
 # asks otherwise. The package's library suits itself to the CPU at hand.

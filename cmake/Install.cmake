@@ -22,8 +22,8 @@ if(MEMBERBENCH_SUITE)
   # A folder of its own, where the library finds the scripts.
   set(home ${CMAKE_INSTALL_LIBDIR}/memberbench)
   install(TARGETS memberbench_harness EXPORT memberbench LIBRARY DESTINATION ${home})
-  install(PROGRAMS scripts/plot.py DESTINATION ${home}/scripts)
-  install(DIRECTORY scripts/report DESTINATION ${home}/scripts PATTERN __pycache__ EXCLUDE)
+  install(PROGRAMS scripts/plot.py DESTINATION ${home}/drawing)
+  install(DIRECTORY scripts/report DESTINATION ${home}/drawing PATTERN __pycache__ EXCLUDE)
   install(FILES benchmarks/results/schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/memberbench)
 
   file(RELATIVE_PATH to_home ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/memberbench)

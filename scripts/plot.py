@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/python3 -B
 """Draws run_bench's results as SVG and PNG figures, and as the page index.html.
 
 Of several runs, the largest is drawn in full. Other sizes of its dataset add a sweep, and other

@@ -22,7 +22,7 @@ namespace memberbench {
 class BinaryFuse {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit BinaryFuse(Keys keys = {}, const Options& options = {})
       : hasher_(options.seed),

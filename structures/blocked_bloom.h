@@ -21,7 +21,7 @@ namespace memberbench {
 class BlockedBloom {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit BlockedBloom(Keys keys = {}, const Options& options = {})
       : hasher_(options.seed), inserted_(keys.size()) {

@@ -50,7 +50,7 @@ template <unsigned kCellBits>
 class BasicBloom {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit BasicBloom(Keys keys = {}, const Options& options = {})
       : BasicBloom(keys, BloomShape::optimal(keys.size(), options), options.seed) {}

@@ -25,7 +25,7 @@ namespace memberbench {
 class CuckooFilter {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit CuckooFilter(Keys keys = {}, const Options& options = {})
       : hasher_(options.seed),

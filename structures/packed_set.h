@@ -20,13 +20,15 @@ namespace memberbench {
 // arena. The table is in detail/slot_table.h, and the slots' format in detail/packed_slots.h.
 //
 // Costs: 18.2 bytes a key when built, 1.1 more between 15 thousand and 4.6 million keys, and the
-// bytes of keys over 15. It doubles soon after it outgrows its capacity, and does not shrink.
+// bytes of keys over 15. It doubles soon after it outgrows its capacity, and then whenever it is
+// 75% full, so a set grown by inserts takes 21 to 43 bytes a key. It does not shrink.
+//
 // A lookup reads at most two buckets, and the arena for a long key.
 // An insert that throws leaves the same keys as before; erase never throws.
 class PackedSet {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit PackedSet(Keys keys = {}, const Options& options = {})
       : seed_(options.seed), table_(buckets_for(std::max(keys.size(), options.capacity))) {

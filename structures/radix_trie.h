@@ -25,7 +25,7 @@ namespace memberbench {
 class RadixTrie {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit RadixTrie(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
     const auto sorted = detail::sorted_unique(keys);

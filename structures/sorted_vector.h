@@ -13,10 +13,11 @@ namespace memberbench {
 //
 // Costs: 32 bytes a key, plus a heap block for each key over 15 bytes. A lookup makes log2(n)
 // dependent comparisons. Insert and erase move half of the keys.
+// An insert that throws leaves the same keys as before.
 class SortedVector {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit SortedVector(Keys keys = {}, const Options& /*options*/ = {}) {
     const auto sorted = detail::sorted_unique(keys);

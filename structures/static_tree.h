@@ -26,7 +26,7 @@ namespace memberbench {
 class StaticTree {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit StaticTree(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
     build(detail::sorted_unique(keys));

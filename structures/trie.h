@@ -18,10 +18,11 @@ namespace memberbench {
 //
 // Costs: about 64 bytes for each byte that a key does not share with another, and two dependent
 // reads for each byte looked up. Nodes refer to each other by index, so nothing recurses.
+// An insert that throws leaves the same keys as before.
 class Trie {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit Trie(Keys keys = {}, const Options& /*options*/ = {}) : nodes_(1) {
     for (const std::string_view key : detail::sorted_unique(keys)) insert(key);

@@ -17,7 +17,7 @@ int report_command(std::vector<std::string> arguments) {
   std::filesystem::path folder = std::filesystem::canonical(library.dli_fname).parent_path();
   if (folder.parent_path().filename() == "glibc-hwcaps")
     folder = folder.parent_path().parent_path();
-  const std::string script = folder / "scripts/plot.py";
+  const std::string script = folder / "drawing/plot.py";
   arguments.insert(arguments.begin(), script);
   execv(script.c_str(), c_strings(arguments).data());
   throw InputError(

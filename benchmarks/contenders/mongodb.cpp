@@ -5,7 +5,9 @@
 
 // bson_t's alignment is not part of its type, which matters to no pointer here.
 #pragma GCC diagnostic ignored "-Wignored-attributes"
-// NOLINTBEGIN(clang-diagnostic-align-mismatch)
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Walign-mismatch"
+#endif
 
 namespace memberbench::contenders {
 namespace {
@@ -213,5 +215,3 @@ class Mongo {
 extern const ContenderMaker mongodb = make_contender<stores::Store<Mongo>>;
 
 }  // namespace memberbench::contenders
-
-// NOLINTEND(clang-diagnostic-align-mismatch)
