@@ -1,6 +1,7 @@
 #include "memberbench/contenders/stores/redis.h"
 
 #include <absl/strings/str_split.h>
+#include <fmt/format.h>
 
 namespace memberbench::stores {
 namespace {
@@ -24,19 +25,21 @@ Redis::Redis(const Address& address)
   if (!address.database.empty() && address.database != "0") call({"SELECT", address.database});
 }
 
+// Written out here, because hiredis's formatting costs a tenth of a bulk lookup's whole time.
 void Redis::append(Words words, Keys more) {
-  words_.clear();
-  lengths_.clear();
+  command_.clear();
+  const auto add_count = [this](char kind, std::size_t count) {
+    command_.append(1, kind).append(fmt::format_int(count).c_str()).append("\r\n");
+  };
+  add_count('*', words.size() + more.size());
   for (const Keys part : {Keys(words), more}) {
     for (const std::string_view word : part) {
-      words_.push_back(word.data());
-      lengths_.push_back(word.size());
+      add_count('$', word.size());
+      command_.append(word).append("\r\n");
     }
   }
-  if (redisAppendCommandArgv(context_.get(), static_cast<int>(words_.size()), words_.data(),
-                             lengths_.data()) != REDIS_OK) {
+  if (redisAppendFormattedCommand(context_.get(), command_.data(), command_.size()) != REDIS_OK)
     throw std::bad_alloc();
-  }
 }
 
 void Redis::flush() {

@@ -48,8 +48,7 @@ class Redis {
 
  private:
   std::unique_ptr<redisContext, decltype(&redisFree)> context_;
-  std::vector<const char*> words_;
-  std::vector<std::size_t> lengths_;
+  std::string command_;
 };
 
 // A generous estimate of what a set or a hash of these keys takes.
