@@ -58,5 +58,4 @@ target_compile_options(memberbench_harness INTERFACE
 
 add_executable(run_bench cli/main.cpp)
 target_link_libraries(run_bench PRIVATE memberbench::harness)
-set_target_properties(run_bench PROPERTIES BUILD_RPATH_USE_ORIGIN ON
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(run_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -27,7 +27,10 @@ if(MEMBERBENCH_SUITE)
   install(FILES benchmarks/results/schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/memberbench)
 
   file(RELATIVE_PATH to_home ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/memberbench)
-  set_target_properties(run_bench PROPERTIES INSTALL_RPATH $ORIGIN/${to_home})
+  # One search path for the build and the installation. CMake would otherwise pad the first with
+  # empty entries, which make the loader look in the current folder.
+  set_target_properties(run_bench PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/${to_home}")
   install(TARGETS run_bench)
 endif()
 

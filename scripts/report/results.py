@@ -50,6 +50,9 @@ class Run:
     def __init__(self, document: Json) -> None:
         self.document = document
         self.keys: int = document["dataset"]["keys"]
+        self.date: str = document["context"]["date"]
+        # The commit that it measured, or else when it ran.
+        self.version: str = document["context"]["commit"] or self.date[:16]
         self.structures: dict[str, Json] = {
             each["name"]: each for each in document["structures"] if each["status"] == "ok"
         }
@@ -66,15 +69,6 @@ class Run:
     def title(self) -> str:
         partial = " (partial run)" if self.document["partial"] else ""
         return f"{self.keys:,} keys: {self.document['dataset']['source']}{partial}"
-
-    @property
-    def date(self) -> str:
-        return str(self.document["context"]["date"])
-
-    @property
-    def version(self) -> str:
-        """The commit that it measured, or else when it ran."""
-        return str(self.document["context"]["commit"] or self.date[:16])
 
     @property
     def workloads(self) -> list[str]:

@@ -44,6 +44,11 @@ def test_the_installed_program_runs_and_draws_as_an_ordinary_user(prefix, open_f
     assert "Fastest exact" in (open_folder / "plots/index.html").read_text()
 
 
+def test_no_library_is_loaded_from_the_current_folder(tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("not a library")
+    assert succeed(BUILD / "run_bench", "--version", cwd=tmp_path)
+
+
 def test_a_custom_contender_gets_the_whole_command_line(prefix, tmp_path):
     build = configure("custom_contender", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     commands = succeed("cmake", "--build", build, "--verbose")
@@ -75,7 +80,7 @@ def test_the_structures_come_from_an_installation(prefix, tmp_path):
 
 def test_the_structures_come_from_a_git_url(tmp_path):
     origin = tmp_path / "origin"
-    shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build"))
+    shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
     git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"]
     succeed(*git, "init", "--initial-branch", "main")
     succeed(*git, "add", ".")
