@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import QUICK, RUN_BENCH, call, read_result, under_way, wait_until
+from conftest import BUILD, QUICK, RUN_BENCH, call, read_result, under_way, wait_until
 
 SERVED = ["postgres_btree", "postgres_hash", "redis_set", "redis_hash", "redis_bloom"]
 SERVED += ["redis_cluster", "memcached"] + (["mongodb"] if shutil.which("mongod") else [])
@@ -104,6 +104,8 @@ def test_no_server_outlives_the_run(open_folder, tmp_path, number):
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests run as an ordinary user")
 def test_an_ordinary_user_can_run_them(open_folder):
     program = shutil.copy(RUN_BENCH, open_folder)
+    for library in BUILD.glob("libmemberbench.so.*"):
+        shutil.copy(library, open_folder)
     names = "sqlite,postgres_hash,redis_set,memcached"
     arguments = ["--dataset", "100", "--structures", names, *QUICK, "--out", "out.json"]
     options = {"user": "nobody", "cwd": open_folder, "env": {"PATH": "/usr/bin"}}
