@@ -12,6 +12,14 @@
 #include "memberbench/results/model.h"
 #include "memberbench/structures/concepts.h"
 
+// Timed loops are flattened, so that no contender depends on the compiler's mood for being inlined.
+// Under a sanitizer, GCC would take many minutes over a trie's whole insert in one piece.
+#ifdef __SANITIZE_ADDRESS__
+#define MEMBERBENCH_FLATTEN
+#else
+#define MEMBERBENCH_FLATTEN [[gnu::flatten]]
+#endif
+
 namespace memberbench {
 
 using Clock = std::chrono::steady_clock;
@@ -80,8 +88,7 @@ class SubjectOf : public Subject {
   explicit SubjectOf(Arguments&&... arguments)
       : structure_(std::forward<Arguments>(arguments)...) {}
 
-  // Flattened, so that no contender depends on the compiler's mood for being inlined.
-  [[gnu::flatten]] void look_up(const Chunk& chunk) const override {
+  MEMBERBENCH_FLATTEN void look_up(const Chunk& chunk) const override {
     run(chunk, [this](std::size_t, std::string_view key) { return structure_.contains(key); });
   }
 
@@ -93,7 +100,7 @@ class SubjectOf : public Subject {
     }
   }
 
-  [[gnu::flatten]] void apply(const Chunk& chunk, const Op* ops) override {
+  MEMBERBENCH_FLATTEN void apply(const Chunk& chunk, const Op* ops) override {
     if constexpr (Insertable<S>) {
       run(chunk, [this, ops](std::size_t i, std::string_view key) { return apply(ops[i], key); });
     }
