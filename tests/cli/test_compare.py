@@ -112,6 +112,7 @@ def test_a_contender_that_can_do_less_is_a_regression(edited, change, expected):
         (lambda document: document.update(schema_version=2), "newer"),
         (lambda document: document.update(partial=True), "cut short"),
         (lambda document: document.pop("structures"), "not a result"),
+        (lambda document: document["dataset"].update(duplicates=-1.5), "negative"),
         (lambda document: document["benchmarks"][0].update(real_time=0), "not positive"),
     ],
 )
