@@ -9,11 +9,11 @@ check_folder=$root/build/check
 
 suite_packages=(
   g++ cmake ninja-build git
-  libabsl-dev libbenchmark-dev libcli11-dev libcsv-dev libfmt-dev libicu-dev libxxhash-dev
-  nlohmann-json3-dev robin-map-dev zlib1g-dev
+  libabsl-dev libarchive-dev libbenchmark-dev libcli11-dev libcsv-dev libfmt-dev libicu-dev libxxhash-dev
+  libsimdjson-dev nlohmann-json3-dev robin-map-dev
   libbloom-dev libhat-trie-dev libjudy-dev libleveldb-dev libmarisa-dev
   libhiredis-dev libmemcached-dev libmongoc-dev libpq-dev libsqlite3-dev liburiparser-dev pkg-config
-  python3-jinja2 python3-matplotlib
+  python3-fastjsonschema python3-jinja2 python3-matplotlib
 )
 
 is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }

@@ -76,7 +76,7 @@ done
 install_packages "${suite_packages[@]}" libgtest-dev librapidcheck-dev wamerican-insane \
   python3-pytest python3-pytest-xdist python3-jsonschema python3-selenium chromium-driver valgrind \
   mypy clang-format-16 clang-tidy-16 shellcheck \
-  postgresql redis-server memcached python3-pymongo
+  postgresql pgbouncer redis-server memcached python3-pymongo bzip2 libarchive-tools lz4 xz-utils zstd
 from_conda_forge mongod mongodb || true
 for step; do
   echo "== $step, at $SECONDS s"

@@ -1,12 +1,14 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include "memberbench/cli/files.h"
 #include "memberbench/cli/selection.h"
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_file.h"
+#include "memberbench/datasets/key_files/key_file.h"
 #include "memberbench/harness/interrupt.h"
 #include "memberbench/harness/measure.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/results/json.h"
 #include "memberbench/results/table.h"
 #include "memberbench/results/text.h"
@@ -20,9 +22,19 @@ std::string size_label(std::size_t size) {
 }
 
 void say_what_was_read(const std::string& what, const Reading& reading) {
-  fmt::print(stderr, "read {}{}, of {} to {} bytes; blank rows: {}, trimmed: {}\n", what,
-             reading.column.empty() ? "" : " from " + reading.column, grouped(reading.shortest),
-             grouped(reading.longest), grouped(reading.blank_rows), grouped(reading.trimmed_rows));
+  const auto if_any = [](const char* label, std::size_t rows) {
+    return rows == 0 ? "" : fmt::format(", {}: {}", label, grouped(rows));
+  };
+  say(fmt::format("read {}{}, of {} to {} bytes; blank rows: {}, trimmed: {}{}{}", what,
+                  reading.place.empty() ? "" : " from " + reading.place, grouped(reading.shortest),
+                  grouped(reading.longest), grouped(reading.blank_rows),
+                  grouped(reading.trimmed_rows), if_any("comments", reading.comment_rows),
+                  if_any("with extra fields", reading.wide_rows)));
+  // Keys may be secrets, so they go to a person's eyes and never to a log.
+  if (isatty(STDERR_FILENO) == 0) return;
+  constexpr std::size_t kShownBytes = 60;
+  for (const std::string& key : reading.first_keys)
+    say(fmt::format("  {:?}{}", key.substr(0, kShownBytes), key.size() > kShownBytes ? "..." : ""));
 }
 
 // A column that is named outweighs --whole-lines, which is then meant for the other file.
@@ -68,8 +80,9 @@ int bench_command(const BenchArguments& arguments, const Contenders& contenders)
     throw InputError("--keys and --queries cannot both read standard input");
   }
   if (dataset.file.path.empty() && arguments.queries_file.empty() &&
-      (!dataset.file.column.empty() || dataset.file.fold_case)) {
-    throw InputError("--column and --fold-case are for --keys FILE and --queries FILE");
+      (!dataset.file.column.empty() || dataset.file.fold_case || dataset.file.separator ||
+       dataset.file.comment || dataset.file.quotes)) {
+    throw InputError("--column, --fold-case and the like are for --keys FILE and --queries FILE");
   }
   Plan plan = make_plan(arguments, contenders);
   const std::vector<std::size_t> sizes = dataset_sizes(dataset);
@@ -88,7 +101,7 @@ int bench_command(const BenchArguments& arguments, const Contenders& contenders)
     files.emplace_back(arguments.output, size_label(size), sizes.size() > 1, inputs);
   int status = 0;
   for (std::size_t i = 0; i < sizes.size() && status <= kExitFailure; ++i) {
-    fmt::print(stderr, "generating {} {}\n", grouped(sizes[i]), dataset.kind);
+    say(fmt::format("generating {} {}", grouped(sizes[i]), dataset.kind));
     status = std::max(status, run_one(plan, generate(dataset.kind, sizes[i], seed), files[i]));
   }
   return status;

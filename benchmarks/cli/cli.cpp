@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstring>
 
 #include "memberbench/cli/commands.h"
 #include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/harness/worker.h"
 #include "memberbench/results/text.h"
 
@@ -15,7 +14,7 @@ namespace memberbench {
 namespace {
 
 int report(const char* message, int status) {
-  std::fputs(fmt::format("run_bench: {}\n", printable(message)).c_str(), stderr);
+  say("run_bench: " + printable(message));
   return status;
 }
 
@@ -36,13 +35,13 @@ Contenders with_builtin(const Contenders& extra) {
 }  // namespace
 
 int run_cli(int argc, char** argv, const Contenders& extra) {
+  prepare_standard_streams();
   try {
     const Contenders contenders = with_builtin(extra);
     if (argc == 3 && std::string_view(argv[1]) == kWorkerFlag)
       serve(contenders, std::stoi(argv[2]));
     const int status = dispatch(argc, argv, contenders);
-    if (std::fflush(stdout) != 0)
-      throw InputError(fmt::format("cannot write the output: {}", std::strerror(errno)));
+    check_output();
     return status;
   } catch (const InputError& error) {
     return report(error.what(), kExitBadInput);

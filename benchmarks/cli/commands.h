@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/datasets/key_file.h"
+#include "memberbench/datasets/key_files/key_file.h"
 #include "memberbench/harness/contender.h"
 #include "memberbench/results/compare_times.h"
 #include "memberbench/results/ranking.h"

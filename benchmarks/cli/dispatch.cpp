@@ -5,12 +5,14 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <regex>
+#include <sstream>
 
 #include "memberbench/cli/commands.h"
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/harness/context.h"
 #include "memberbench/harness/messages.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/results/export.h"
 
 namespace memberbench {
@@ -109,25 +111,49 @@ void add_servers(CLI::App& app) {
   }
 }
 
+void add_key_file(CLI::App& app, KeyFile& file) {
+  app.add_option("--column", file.column,
+                 "A table's column or a JSON field: its name, or its number if there is no header")
+      ->type_name("NAME");
+  const auto set_separator = [&file](const std::string& text) {
+    const std::string byte = text == "space" ? " " : text == "tab" || text == "\\t" ? "\t" : text;
+    if (byte.size() != 1 || byte.find_first_of("\"\r\n") == 0) {
+      throw InputError(fmt::format(
+          "--separator: '{}' is not space, tab or one ASCII character other than a quote", text));
+    }
+    file.separator = byte[0];
+  };
+  app.add_option_function<std::string>("--separator", set_separator,
+                                       "What splits a table's lines into fields")
+      ->type_name("CHAR|space|tab");
+  app.add_option_function<std::string>(
+         "--comment", [&file](const std::string& prefix) { file.comment = prefix; },
+         "Skip the comments that start with this")
+      ->type_name("PREFIX");
+  app.add_flag_callback(
+      "--no-quotes", [&file] { file.quotes = false; }, "Quotes in a table are plain text");
+  app.add_flag_callback(
+         "--quotes", [&file] { file.quotes = true; }, "Quotes in a table enclose fields")
+      ->excludes("--no-quotes");
+  app.add_flag("--whole-lines", file.whole_lines, "Each line is a key, whatever it looks like");
+  app.add_flag("--fold-case", file.fold_case, "Normalise Unicode and ignore letter case");
+}
+
 void add_bench(CLI::App& app, BenchArguments& bench) {
   Settings& settings = bench.settings;
   add_generator(app, bench.dataset, settings.seed);
   app.add_option("--keys", bench.dataset.file.path,
-                 "Read the keys from this list or table; - is standard input")
+                 "Read the keys from this list, table or JSON; - is standard input")
       ->check(named_file())
       ->type_name("FILE")
       ->excludes("--dataset", "--kind");
   app.add_option("--queries", bench.queries_file, "Replay the queries in this list or table")
       ->check(named_file())
       ->type_name("FILE");
-  KeyFile& file = bench.dataset.file;
-  app.add_option("--column", file.column, "Of a table: a name, or a number if there is no header")
-      ->type_name("NAME");
+  add_key_file(app, bench.dataset.file);
   app.add_option("--queries-column", bench.queries_column, "If the queries' differs")
       ->type_name("NAME")
       ->needs("--queries");
-  app.add_flag("--whole-lines", file.whole_lines, "A line is a key, even if it has commas or tabs");
-  app.add_flag("--fold-case", file.fold_case, "Normalise Unicode and ignore letter case");
   add_list(app, "--structures", bench.structures,
            "Names, FILTER+EXACT pairs, or default, filters, memory, stores, all");
   add_list(app, "--workloads", bench.workloads,
@@ -245,14 +271,14 @@ void add_pair(CLI::App& app, PairArguments& pair) {
   add_list(app, "--structures", pair.structures, "As for a run")->default_str("default");
   add_list(app, "--workloads", pair.workloads, "As for a run")->default_str("mixed");
   add_list(app, "--modes", pair.modes, "As for a run")->default_str("loop,batch");
-  for (const std::string flag :
-       {"--dataset", "--kind", "--keys", "--column", "--seed", "--fpr", "--hit-rate"}) {
+  for (const std::string flag : {"--dataset", "--kind", "--keys", "--column", "--separator",
+                                 "--comment", "--seed", "--fpr", "--hit-rate"}) {
     const auto pass_on = [&pair, flag](const std::string& value) {
       pair.passed_on.insert(pair.passed_on.end(), {flag, value});
     };
     app.add_option_function<std::string>(flag, pass_on, "As for a run")->type_name("");
   }
-  for (const std::string flag : {"--whole-lines", "--fold-case"})
+  for (const std::string flag : {"--whole-lines", "--no-quotes", "--quotes", "--fold-case"})
     app.add_flag_callback(
         flag, [&pair, flag] { pair.passed_on.push_back(flag); }, "As for a run");
   app.get_option("--dataset")->description("One size; 100k unless --keys is given");
@@ -312,7 +338,10 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
-    return app.exit(done);
+    std::ostringstream text;
+    app.exit(done, text);
+    print(text.str());
+    return 0;
   } catch (const CLI::ParseError& error) {
     // A mistyped flag is quoted back with its value.
     throw InputError(

@@ -3,11 +3,13 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 
 #include "memberbench/cli/quantities.h"
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/harness/system_files.h"
 #include "memberbench/results/text.h"
 
@@ -58,20 +60,26 @@ std::vector<std::size_t> dataset_sizes(const DatasetArguments& dataset) {
 
 ResultFile::ResultFile(const OutputArguments& output, const std::string& label, bool one_of_several,
                        const std::vector<std::string>& inputs)
-    : file_(choose_file(output.file, label, one_of_several, inputs)), paths_to_(output.paths_to) {}
+    : file_(choose_file(output.file, label, one_of_several, inputs)), paths_to_(output.paths_to) {
+  append_to_paths("");
+}
+
+void ResultFile::append_to_paths(const std::string& text) const {
+  if (paths_to_.empty() || std::ofstream(paths_to_, std::ios::app) << text << std::flush) return;
+  throw InputError(fmt::format("cannot write {}: {}", paths_to_, std::strerror(errno)));
+}
 
 void ResultFile::deliver(std::string_view json, const std::string& table) const {
   fs::path path;
   try {
     path = file_.write(json);
   } catch (const InputError&) {
-    std::fputs(table.c_str(), stdout);
+    print(table);
     throw;
   }
-  if (!paths_to_.empty()) std::ofstream(paths_to_, std::ios::app) << path.string() << '\n';
-  std::fputs(table.c_str(), stdout);
-  std::fflush(stdout);
-  fmt::print(stderr, "Wrote {}\n", path.string());
+  print(table);
+  say("Wrote " + path.string());
+  append_to_paths(path.string() + '\n');
 }
 
 }  // namespace memberbench

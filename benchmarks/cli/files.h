@@ -24,6 +24,8 @@ class ResultFile {
   void deliver(std::string_view json, const std::string& table) const;
 
  private:
+  void append_to_paths(const std::string& text) const;
+
   OutputFile file_;
   std::string paths_to_;
 };

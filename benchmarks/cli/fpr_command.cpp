@@ -6,6 +6,7 @@
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/harness/fpr_curves.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/results/json.h"
 #include "memberbench/results/text.h"
 #include "memberbench/structures/bloom.h"
@@ -15,9 +16,9 @@ namespace {
 
 void print_sizing(std::size_t capacity, const Options& options) {
   const BloomShape shape = BloomShape::optimal(capacity, options);
-  fmt::print("A Bloom filter for {} keys at {:g}% takes {} bits ({}) and k = {}.\n",
-             grouped(capacity), 100 * options.fpr, grouped(shape.cells),
-             byte_size(static_cast<double>(shape.cells) / 8), shape.hashes);
+  print(fmt::format("A Bloom filter for {} keys at {:g}% takes {} bits ({}) and k = {}.\n",
+                    grouped(capacity), 100 * options.fpr, grouped(shape.cells),
+                    byte_size(static_cast<double>(shape.cells) / 8), shape.hashes));
 }
 
 void print_examples(const Contender& filter, const KeySet& keys, std::size_t capacity,
@@ -32,7 +33,8 @@ void print_examples(const Contender& filter, const KeySet& keys, std::size_t cap
     return;  // the table gives the reason
   }
   if (found.empty()) found.emplace_back("none among a million");
-  fmt::print("Absent, but \"probably present\" in {}: {}\n", filter.name, fmt::join(found, ", "));
+  print(fmt::format("Absent, but \"probably present\" in {}: {}\n", filter.name,
+                    fmt::join(found, ", ")));
 }
 
 }  // namespace
@@ -47,7 +49,6 @@ int fpr_command(const FprArguments& arguments, const Contenders& contenders) {
   const Options options{.fpr = arguments.fpr, .seed = arguments.seed};
   const ResultFile file(arguments.output, "fpr", false);
   print_sizing(capacity, options);
-  std::fflush(stdout);
 
   check_room_to_generate("usernames", keys_for_curves(capacity));
   const KeySet keys = generate("usernames", keys_for_curves(capacity), arguments.seed);

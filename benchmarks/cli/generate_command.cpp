@@ -1,9 +1,7 @@
-#include <cstdio>
-#include <cstring>
-
 #include "memberbench/cli/files.h"
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/standard_streams.h"
 
 namespace memberbench {
 
@@ -15,9 +13,7 @@ int generate_command(const DatasetArguments& dataset, std::uint64_t seed) {
   for (std::size_t next = 0; next < keys.size(); lines.clear()) {
     while (next < keys.size() && lines.size() < (1 << 16))
       lines.append(keys[next++]).push_back('\n');
-    if (std::fwrite(lines.data(), 1, lines.size(), stdout) != lines.size()) {
-      throw InputError(std::string("cannot write the output: ") + std::strerror(errno));
-    }
+    if (!print(lines)) break;
   }
   return 0;
 }

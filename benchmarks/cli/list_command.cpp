@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "memberbench/cli/commands.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/results/json_types.h"
 
 namespace memberbench {
@@ -16,11 +17,11 @@ int list_command(bool as_json, const Contenders& contenders) {
                        {"available", each.available()},
                        {"missing", each.missing}});
     if (as_json) continue;
-    fmt::print("{:<20} {:<9} {:<12} {}\n", each.name, each.family,
-               each.exact ? "exact" : "approximate",
-               each.available() ? fmt::format("{}", fmt::join(capabilities, ", ")) : each.missing);
+    print(fmt::format(
+        "{:<20} {:<9} {:<12} {}\n", each.name, each.family, each.exact ? "exact" : "approximate",
+        each.available() ? fmt::format("{}", fmt::join(capabilities, ", ")) : each.missing));
   }
-  if (as_json) fmt::print("{}\n", json_text(entries, 2));
+  if (as_json) print(fmt::format("{}\n", json_text(entries, 2)));
   return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "memberbench/cli/commands.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/harness/interrupt.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/results/compare_costs.h"
 
 namespace memberbench {
@@ -62,7 +63,7 @@ class Pairing {
 
     int pairs = 1;
     for (; !times.in_doubt().empty() && seconds_since(start) < arguments_.seconds; ++pairs) {
-      fmt::print(stderr, "pair {}: {} rows in doubt\n", pairs + 1, times.in_doubt().size());
+      say(fmt::format("pair {}: {} rows in doubt", pairs + 1, times.in_doubt().size()));
       const Selection doubts = covering(times.in_doubt());
       // The builds take turns to go first, so that a steady drift cancels.
       if (pairs % 2 == 0) before = run(base_, doubts);

@@ -4,6 +4,7 @@
 
 #include "memberbench/cli/commands.h"
 #include "memberbench/cli/quantities.h"
+#include "memberbench/harness/standard_streams.h"
 #include "memberbench/results/advice.h"
 #include "memberbench/results/compare_costs.h"
 #include "memberbench/results/export.h"
@@ -15,7 +16,7 @@ int recommend_command(const RecommendArguments& arguments) {
   Limits limits = arguments.limits;
   if (!arguments.max_memory.empty()) limits.max_memory = parse_byte_size(arguments.max_memory);
   if (!arguments.max_p99.empty()) limits.max_p99_ns = parse_nanoseconds(arguments.max_p99);
-  fmt::print("{}", recommendation(read_result(arguments.results), limits));
+  print(recommendation(read_result(arguments.results), limits));
   return 0;
 }
 
@@ -28,12 +29,12 @@ int compare_command(const CompareArguments& arguments) {
 }
 
 int deliver(const Comparison& comparison, const CompareArguments& arguments) {
-  fmt::print("{}", arguments.format == "markdown" ? comparison.markdown() : comparison.text());
+  print(arguments.format == "markdown" ? comparison.markdown() : comparison.text());
   return comparison.any_worse() ? kExitFailure : 0;
 }
 
 int export_command(const std::string& results, const std::string& format) {
-  fmt::print("{}", exported(read_result(results), format));
+  print(exported(read_result(results), format));
   return 0;
 }
 

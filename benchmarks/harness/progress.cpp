@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "memberbench/harness/standard_streams.h"
+
 namespace memberbench {
 namespace {
 
@@ -29,7 +31,7 @@ void Progress::show(std::string_view activity) {
   if (terminal_) {
     draw();
   } else {
-    std::fputs((activity_ + '\n').c_str(), stderr);
+    say(activity_);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/text_source.h"
+#include "memberbench/datasets/key_files/text_source.h"
 #include "memberbench/results/json.h"
 #include "memberbench/results/json_types.h"
 #include "memberbench/results/text.h"

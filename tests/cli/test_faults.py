@@ -140,7 +140,7 @@ def test_a_signal_leaves_no_worker_and_keeps_what_was_measured(tmp_path, signal_
         ("--keys missing.txt", "No such file"),
         ("--keys .", "directory"),
         ("--keys empty.txt", "no keys"),
-        ("--keys /dev/zero", "line 1 is longer"),
+        ("--keys /dev/zero", "not text"),
         ("--fpr 0.1 fpr", "comes before"),
         ("generate", "--dataset"),
         ("fpr --structures packed_set", "not a filter"),

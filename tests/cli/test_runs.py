@@ -111,8 +111,8 @@ def test_a_table_and_its_queries_are_read_by_column(tmp_path):
     files = "--keys keys.csv.gz --column name --queries log.tsv --queries-column asked --fold-case"
     rest = "--structures bloom+packed_set --workloads replay --out out.json"
     done = call(RUN_BENCH, *files.split(), *rest.split(), *QUICK, cwd=tmp_path)
-    said = "read 2 keys and 1 duplicates from column 2, below line 2, of 3 to 3 bytes"
-    assert f"{said}; blank rows: 1, trimmed: 1\n" in done.stderr
+    said = "read 2 keys and 1 duplicates from column 2 of 2, split at ';', below line 2"
+    assert f"{said}, of 3 to 3 bytes; blank rows: 1, trimmed: 1\n" in done.stderr
     assert read_result(tmp_path / "out.json")["benchmarks"][0]["second_tier_share"] == 0.5
 
 

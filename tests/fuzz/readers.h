@@ -5,12 +5,13 @@
 
 #include <sys/mman.h>
 
+#include <csignal>
 #include <stdexcept>
 
 #include "memberbench/cli/quantities.h"
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_file.h"
+#include "memberbench/datasets/key_files/key_file.h"
 #include "memberbench/harness/posix.h"
 #include "memberbench/results/advice.h"
 #include "memberbench/results/compare_costs.h"
@@ -35,10 +36,13 @@ void unless_refused(Read read) {
 }
 
 inline void keys(std::string_view bytes) {
+  std::signal(SIGPIPE, SIG_IGN);
   const Descriptor memory(memfd_create("keys", 0));
   require(write(memory.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
-  for (KeyFile file : {KeyFile{}, KeyFile{.column = "name", .fold_case = true},
-                       KeyFile{.column = "2"}, KeyFile{.whole_lines = true}}) {
+  for (KeyFile file :
+       {KeyFile{}, KeyFile{.column = "name", .fold_case = true}, KeyFile{.column = "2"},
+        KeyFile{.column = "user.name", .quotes = false},
+        KeyFile{.column = "2", .separator = ' ', .comment = "#"}, KeyFile{.whole_lines = true}}) {
     file.path = "/proc/self/fd/" + std::to_string(memory.get());
     unless_refused([&] {
       Reading reading;

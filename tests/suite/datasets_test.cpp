@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/key_file.h"
+#include "memberbench/datasets/key_files/key_file.h"
 #include "memberbench/datasets/queries.h"
 #include "scratch.h"
 

@@ -45,7 +45,7 @@ bool servers_gone(const fs::path& folder, bool wait) {
 
 void fail(const std::string& what, std::string_view detail) {
   detail = detail.substr(0, detail.find_last_not_of(" \n") + 1);
-  if (!detail.empty()) fmt::print(stderr, "run_bench: {}: {}\n", what, detail);
+  if (!detail.empty()) std::fputs(fmt::format("run_bench: {}: {}\n", what, detail).c_str(), stderr);
   throw std::runtime_error(what);
 }
 

@@ -1,13 +1,6 @@
-#include "memberbench/datasets/text_source.h"
+#include "memberbench/datasets/key_files/text_source.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 #include <utility>
-
-#include "memberbench/datasets/input_error.h"
 
 namespace memberbench {
 namespace {
@@ -16,38 +9,17 @@ constexpr std::size_t kBlockSize = 1 << 18;
 
 }  // namespace
 
-TextSource::TextSource(const std::string& path)
-    : path_(path == "-" ? "standard input" : path),
-      file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose),
-      raw_(kBlockSize, '\0') {
-  if (!file_) refuse(std::strerror(errno));
-}
-
-void TextSource::refuse(std::string_view cause) const {
-  throw InputError(fmt::format("{}: {}", path_, cause));
-}
+TextSource::TextSource(const std::string& path) : file_(path), raw_(kBlockSize, '\0') {}
 
 std::string_view TextSource::next() {
-  std::string_view block = read();
+  std::string_view block = file_.read(raw_);
   if (!std::exchange(started_, true)) block = inspect_start(block);
   if (!from_.isValid()) return block;
   const std::string_view text = decode(block);
   return text.empty() && !block.empty() ? next() : text;  // the block ended inside a character
 }
 
-std::string_view TextSource::read() {
-  const int size = gzread(file_.get(), raw_.data(), kBlockSize);
-  int error = Z_OK;
-  gzerror(file_.get(), &error);
-  if (error == Z_ERRNO) refuse(std::strerror(errno));
-  if (error != Z_OK) refuse("the gzip data is cut short or damaged");
-  return {raw_.data(), static_cast<std::size_t>(size)};
-}
-
 std::string_view TextSource::inspect_start(std::string_view block) {
-  if (block.starts_with("PK\x03\x04") || block.starts_with("\xd0\xcf\x11\xe0")) {
-    refuse("this is a spreadsheet workbook or a zip archive; save the keys as text or CSV");
-  }
   UErrorCode status = U_ZERO_ERROR;
   std::int32_t mark = 0;
   const char* found = ucnv_detectUnicodeSignature(

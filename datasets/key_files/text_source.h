@@ -1,16 +1,16 @@
 #pragma once
 
 #include <unicode/ucnv.h>
-#include <zlib.h>
 
-#include <memory>
 #include <string>
 #include <string_view>
 
+#include "memberbench/datasets/key_files/unpacked_file.h"
+
 namespace memberbench {
 
-// The text of a file, or of standard input for "-", a block at a time. Gzip is unpacked. Text
-// that starts with a byte-order mark is converted to UTF-8, less the mark; any other stays bytes.
+// The text of an UnpackedFile, a block at a time. Text that starts with a byte-order mark is
+// converted to UTF-8, less the mark. Any other text is left as bytes.
 class TextSource {
  public:
   explicit TextSource(const std::string& path);
@@ -19,15 +19,15 @@ class TextSource {
   std::string_view next();
 
   // Throws an InputError that names the file.
-  [[noreturn]] void refuse(std::string_view cause) const;
+  [[noreturn]] void refuse(std::string_view cause) { file_.refuse(cause); }
+
+  const std::string& content_name() const { return file_.content_name(); }
 
  private:
-  std::string_view read();
   std::string_view inspect_start(std::string_view block);
   std::string_view decode(std::string_view block);
 
-  std::string path_;
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+  UnpackedFile file_;
   bool started_ = false;
   std::string raw_;
   icu::LocalUConverterPointer from_;

@@ -1,0 +1,59 @@
+#include "memberbench/datasets/key_files/key_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "memberbench/datasets/key_files/key_text.h"
+#include "memberbench/structures/options.h"
+
+namespace memberbench {
+
+KeyReader::KeyReader(const KeyFile& file, Reading& reading,
+                     std::function<void(std::string_view)> on_key)
+    : file(file),
+      reading(reading),
+      source(file.path),
+      block(source.next()),
+      on_key_(std::move(on_key)) {}
+
+void KeyReader::take(std::string_view text, std::size_t line, bool was_padded) {
+  std::string_view key = trimmed(text);
+  was_padded |= key.size() != text.size();
+  std::optional<std::string> plain;
+  if (file.fold_case && key.size() <= kMaxKeyLength) {
+    plain = folded(key);
+    if (!plain) refuse(line, "is not UTF-8, which --fold-case needs; save the file as UTF-8");
+    key = trimmed(*plain);
+  }
+  if (key.size() > kMaxKeyLength) refuse(line, kKeyTooLong);
+  if (key.empty()) {
+    ++reading.blank_rows;
+    return;
+  }
+  constexpr std::size_t kFirstKeys = 3;
+  if (reading.keys++ < kFirstKeys) reading.first_keys.emplace_back(key);
+  reading.trimmed_rows += was_padded;
+  reading.shortest = std::min(reading.shortest, key.size());
+  reading.longest = std::max(reading.longest, key.size());
+  on_key_(key);
+}
+
+void KeyReader::refuse(std::size_t line, std::string_view cause) {
+  source.refuse(fmt::format("line {} {}", line, cause));
+}
+
+void KeyReader::refuse_comment(std::size_t line, std::string_view mark) {
+  refuse(line,
+         fmt::format("looks like a comment; give --comment '{}' to skip comments, or {}", mark,
+                     reading.place.empty() ? "--whole-lines if each line is a key"
+                                           : "--comment '' if there are none"));
+}
+
+void KeyReader::refuse_printed_table() {
+  source.refuse(
+      "this looks like a table as a database shell prints it; export it as CSV (psql --csv, mysql "
+      "--batch, sqlite3 -csv) and give --column, or give --whole-lines if each line is a key");
+}
+
+}  // namespace memberbench
