@@ -11,21 +11,16 @@ list(JOIN xxHash_VERSION . xxHash_VERSION)
 foreach(library absl benchmark Boost tsl-robin-map xxHash)
   string(APPEND libraries "{\"${library}\", \"${${library}_VERSION}\"}, ")
 endforeach()
-file(GENERATE OUTPUT build_info.h.in CONTENT "\
+file(GENERATE OUTPUT build_info.h CONTENT "\
 #define MEMBERBENCH_VERSION \"${PROJECT_VERSION}\"
-#define MEMBERBENCH_COMMIT \"@commit@\"
 #define MEMBERBENCH_BUILD_TYPE \"${lower_type}\"
 #define MEMBERBENCH_COMPILER \"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"
 #define MEMBERBENCH_FLAGS \"${flags}\"
 #define MEMBERBENCH_LIBRARIES ${libraries}
 ")
-add_custom_target(memberbench_build_info BYPRODUCTS build_info.h
-  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}
-          -P ${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS results/*.cpp harness/*.cpp)
 add_library(memberbench_core STATIC ${sources})
-add_dependencies(memberbench_core memberbench_build_info)
 target_include_directories(memberbench_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(memberbench_core
   PUBLIC memberbench_datasets Threads::Threads
@@ -41,6 +36,9 @@ target_link_libraries(memberbench_harness
   PUBLIC memberbench_structures
   PRIVATE memberbench_contenders memberbench_core absl::strings CLI11::CLI11
           nlohmann_json::nlohmann_json)
+add_dependencies(memberbench_harness memberbench_stores)
+include(ProjectCommit)
+memberbench_record_commit(memberbench_harness)
 # It keeps its own copies of inline functions, whatever a program's were compiled for.
 target_link_options(memberbench_harness PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(memberbench_harness PROPERTIES

@@ -23,7 +23,9 @@ if(MEMBERBENCH_SUITE)
   set(home ${CMAKE_INSTALL_LIBDIR}/memberbench)
   install(TARGETS memberbench_harness EXPORT memberbench LIBRARY DESTINATION ${home})
   install(PROGRAMS scripts/plot.py DESTINATION ${home}/drawing)
-  install(DIRECTORY scripts/report DESTINATION ${home}/drawing PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY scripts/report DESTINATION ${home}/drawing 
+          PATTERN __pycache__ EXCLUDE PATTERN schema.json EXCLUDE)
+  install(FILES benchmarks/results/schema.json DESTINATION ${home}/drawing/report)
   install(FILES benchmarks/results/schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/memberbench)
 
   file(RELATIVE_PATH to_home ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/memberbench)
@@ -36,7 +38,7 @@ endif()
 
 install(EXPORT memberbench NAMESPACE memberbench:: FILE targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(memberbench-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/memberbench-config.cmake ${PROJECT_BINARY_DIR}/memberbench-config-version.cmake
+install(FILES cmake/memberbench-config.cmake cmake/ProjectCommit.cmake ${PROJECT_BINARY_DIR}/memberbench-config-version.cmake
         DESTINATION ${package_dir})
 
 if(NOT MEMBERBENCH_PACKAGE)

@@ -10,6 +10,10 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
 target_include_directories(memberbench::structures INTERFACE ${memberbench_XXHASH_INCLUDE_DIR})
+if(TARGET memberbench::harness)
+  include(${CMAKE_CURRENT_LIST_DIR}/ProjectCommit.cmake)
+  memberbench_record_commit(memberbench::harness)
+endif()
 
 foreach(memberbench_part ${memberbench_FIND_COMPONENTS})
   if(memberbench_FIND_REQUIRED_${memberbench_part} AND NOT TARGET memberbench::${memberbench_part})

@@ -14,8 +14,8 @@ namespace {
 class StreamMaker {
  public:
   StreamMaker(Workload workload, const KeySet& set, const StreamOptions& options)
-      : set_(set),
-        random_(options.seed * kWorkloadNames.size() + static_cast<unsigned>(workload)) {}
+      // Seeded by the workload's name, so that a stream stays as it is when others are added.
+      : set_(set), random_(detail::xxh3(name(workload), options.seed)) {}
 
   Stream sample(double hit_rate) {
     while (!full()) {

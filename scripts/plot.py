@@ -2,18 +2,18 @@
 """Draws run_bench's results as SVG and PNG figures, and as the page index.html.
 
 Of several runs, the largest is drawn in full. Other sizes of its dataset add a sweep, and other
-runs of the same keys a history.
+runs of the same keys a history, if they were measured under the same conditions.
 """
 
 import argparse
 import sys
 from pathlib import Path
 
-from report.results import ResultError, load
-
 try:
     from report.figures import Figures
     from report.page import Picture, page
+    from report.results import ResultError, load
+    from report.style import label
 except ModuleNotFoundError as missing:
     sys.exit(f"plot.py needs the Python package {missing.name} (Debian: python3-{missing.name})")
 
@@ -28,8 +28,10 @@ def write_report(figures: Figures, folder: Path) -> None:
         figure.savefig(folder / f"{name}.png", dpi=130)
         title = figure.texts[0].get_text()
         pictures.append(Picture(name, title, svg.read_bytes(), figure.get_figwidth()))
-    text = page(figures.main, pictures, figures.palette)
+    text = page(figures.main, pictures, figures.palette, figures.notes)
     (folder / "index.html").write_text(text, encoding="utf-8", errors="replace")
+    for note in figures.notes:
+        print(f"plot.py: {label(note, 300)}", file=sys.stderr)
 
 
 def main() -> int:

@@ -54,7 +54,9 @@ def costs(run: Run, name: str, rivals: Rivals) -> list[str]:
     peer = run.structures.get(rivals.memory_peer)
     return [
         f"{min(builds) / ours['build_seconds']:.2f}" if builds else "-",
-        f"{ours['memory_bytes'] / peer['memory_bytes']:.2f}" if peer else "-",
+        f"{ours['memory_bytes'] / peer['memory_bytes']:.2f}"
+        if peer and peer["memory_bytes"]
+        else "-",
     ]
 
 

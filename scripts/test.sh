@@ -3,14 +3,14 @@
 #   unit        the C++ tests
 #   cli         run_bench, the report, the scripts and the installation, as users call them
 #   gate        memory, false positives and instructions, against the baseline
-#   sanitizers  the structures' tests under ASan and UBSan, for this CPU and in a portable build
+#   sanitizers  the tests of the structures and of the file readers, under ASan and UBSan
 #   lint        clang-format, clang-tidy, ruff, mypy, shellcheck and actionlint
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
-run_ctest() { ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error; }
+run_ctest() { ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"; }
 
 step_unit() {
   build_for_checks all -DMEMBERBENCH_TESTS=ON
@@ -31,6 +31,8 @@ step_sanitizers() {
       -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON -DMEMBERBENCH_PORTABLE=$portable
     run_ctest "build/sanitize-portable-${portable,,}"
   done
+  build build/sanitize-readers readers_test -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON
+  run_ctest build/sanitize-readers --tests-regex readers_test
 }
 
 # from_conda_forge PROGRAM PACKAGE: for what Debian 12 lacks. Fails if the program is not to be had.
@@ -53,7 +55,7 @@ run_ruff() {
 }
 
 step_lint() {
-  build_for_checks memberbench_build_info -DMEMBERBENCH_TESTS=ON
+  build_for_checks memberbench_update_commit -DMEMBERBENCH_TESTS=ON
   find structures datasets benchmarks examples tests \( -name '*.h' -o -name '*.cpp' \) -print0 |
     xargs -0 clang-format-16 --dry-run --Werror
   shellcheck --external-sources scripts/*.sh .ci/run

@@ -15,6 +15,12 @@ if(MEMBERBENCH_SUITE)
   file(GLOB sources CONFIGURE_DEPENDS suite/*_test.cpp)
   memberbench_test(suite_test ${sources})
   target_link_libraries(suite_test PRIVATE memberbench::harness)
+  target_link_libraries(conformance_test PRIVATE memberbench::harness)
+
+  # The readers of users' files need no contender, so the sanitizers' build can afford them.
+  file(GLOB sources CONFIGURE_DEPENDS readers/*_test.cpp)
+  memberbench_test(readers_test ${sources} ${PROJECT_SOURCE_DIR}/benchmarks/cli/quantities.cpp)
+  target_link_libraries(readers_test PRIVATE memberbench_core absl::strings)
 
   # For the tests in cli/: run_bench with contenders that misbehave.
   add_executable(faulty_bench cli/faulty_bench.cpp)
@@ -38,5 +44,5 @@ else()
     endif()
   endforeach()
   finish_contenders()
+  target_link_libraries(conformance_test PRIVATE memberbench_contenders)
 endif()
-target_link_libraries(conformance_test PRIVATE memberbench_contenders)

@@ -6,6 +6,7 @@
 
 #include "memberbench/cli/commands.h"
 #include "memberbench/datasets/input_error.h"
+#include "memberbench/harness/context.h"
 #include "memberbench/harness/standard_streams.h"
 #include "memberbench/harness/worker.h"
 #include "memberbench/results/text.h"
@@ -34,7 +35,8 @@ Contenders with_builtin(const Contenders& extra) {
 
 }  // namespace
 
-int run_cli(int argc, char** argv, const Contenders& extra) {
+int run_cli(int argc, char** argv, const Contenders& extra, const char* commit) {
+  set_program_commit(commit);
   prepare_standard_streams();
   try {
     const Contenders contenders = with_builtin(extra);

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "memberbench/cli/commands.h"
+#include "memberbench/cli/quantities.h"
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/harness/context.h"
@@ -109,6 +110,14 @@ void add_servers(CLI::App& app) {
         ->take_last()
         ->group("Servers to use instead of private ones");
   }
+  app.add_option_function<std::string>(
+         "--server-room",
+         [](const std::string& size) {
+           setenv("MEMBERBENCH_SERVER_ROOM", std::to_string(parse_byte_size(size)).c_str(), 1);
+         },
+         "What each store may put on such a server, where its limit cannot be read")
+      ->type_name("SIZE")
+      ->group("Servers to use instead of private ones");
 }
 
 void add_key_file(CLI::App& app, KeyFile& file) {

@@ -8,7 +8,8 @@ namespace memberbench {
 
 int list_command(bool as_json, const Contenders& contenders) {
   Json entries = Json::array();
-  for (const Contender& each : contenders) {
+  for (const Contender& listed : contenders) {
+    const Contender each = listed.loaded();
     const std::vector<std::string> capabilities = each.capabilities.names();
     entries.push_back({{"name", each.name},
                        {"family", each.family},

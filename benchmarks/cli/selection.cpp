@@ -55,7 +55,7 @@ Contenders select_contenders(const std::vector<std::string>& names, const Conten
   Contenders chosen;
   const auto add = [&](const Contender& contender) {
     if (std::ranges::count(chosen, contender.name, &Contender::name) == 0)
-      chosen.push_back(contender);
+      chosen.push_back(contender.loaded());
   };
   for (const Contender& contender : all) {
     for (const std::string& name : names) {

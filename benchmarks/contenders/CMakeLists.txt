@@ -33,6 +33,10 @@ contender(marisa_trie trie HEADER marisa.h LIBRARY marisa INSTALL libmarisa-dev)
 
 contender(linear_scan baseline)
 
+add_custom_target(memberbench_stores)
+add_library(memberbench_store_support STATIC EXCLUDE_FROM_ALL stores/janitor.cpp stores/site.cpp)
+target_link_libraries(memberbench_store_support PUBLIC memberbench_core absl::strings Boost::headers)
+
 set(postgres MODULE libpq INSTALL libpq-dev SOURCES stores/postgres.cpp)
 set(redis MODULE hiredis INSTALL libhiredis-dev SOURCES stores/redis.cpp)
 contender(sqlite store MODULE sqlite3 INSTALL libsqlite3-dev)

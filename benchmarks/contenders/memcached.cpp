@@ -17,7 +17,7 @@ class Memcached {
   static constexpr const char* kUrlVariable = "MEMBERBENCH_MEMCACHED_URL";
 
   struct Shared {
-    std::int64_t used_when_empty = 0;
+    Bytes used_when_empty;
     // A server cannot list its items, so each one's name is noted here before it is sent to a given
     // server. The janitor shares the file.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> journal{std::tmpfile(), std::fclose};
@@ -54,15 +54,10 @@ class Memcached {
 
   void load(Keys keys, const Options& /*options*/) {
     for (const std::string_view key : keys) check_length(key);
-    const auto settings = stats("settings");
-    const std::uint64_t needed =
-        std::stoull(stats("slabs").at("total_malloced")) + keys.size() * kLargestItem + (16 << 20);
-    if (settings.at("evictions") != "off" && needed > std::stoull(settings.at("maxbytes"))) {
-      throw CannotHold(
-          "the server evicts, and may lack the room to take the keys and keep its own");
-    }
     shared_.used_when_empty = used_memory();
-    in_requests(keys, kLoadDepth, [this](Keys some) {
+    // The server answers only the sets that fail, and stops reading once its answers are not read.
+    // So the requests are short, and each is checked before the next.
+    in_requests(keys, kDepth, [this](Keys some) {
       note(some);
       quietly([&] {
         for (const std::string_view key : some) {
@@ -70,7 +65,16 @@ class Memcached {
           checked(memcached_set(client(), item.data(), item.size(), "", 0, 0, 0));
         }
       });
+      if (!contains(some.back())) fail("memcached did not keep the keys; it may be full");
     });
+  }
+
+  // A page that was once given to items of one size is lost to all others, even if it is empty.
+  Room room_for(const Load& load) {
+    constexpr std::uint64_t kPartPages = 16'000'000;
+    return {.needed = kPartPages + 150 * load.keys + 2 * load.key_bytes,
+            .limit = parse_bytes(stats(nullptr)["limit_maxbytes"]),
+            .used = parse_bytes(stats("slabs")["total_malloced"])};
   }
 
   void drop() {
@@ -132,13 +136,12 @@ class Memcached {
   void ping() { remove(site_.name.substr(0, site_.name.size() - 1) + "-"); }
 
   StoreReport report() {
-    return {.memory_bytes = static_cast<std::uint64_t>(
-                std::max<std::int64_t>(used_memory() - shared_.used_when_empty, 0)),
-            .settings = {{"version", stats(nullptr).at("version")},
+    return {.memory_bytes = growth(shared_.used_when_empty, used_memory()),
+            .settings = {{"version", stats(nullptr)["version"]},
                          {"transport", describe_transport(site_, !address_.socket.empty())},
-                         {"memory", "its slab pages and hash table"},
+                         {"memory", "the slab chunks in use, and the hash table"},
                          {"durability", "none"},
-                         {"evictions", stats("settings").at("evictions")}}};
+                         {"evictions", stats("settings")["evictions"]}}};
   }
 
  private:
@@ -182,7 +185,7 @@ class Memcached {
     if (std::fflush(shared_.journal.get()) != 0) fail("it could not write a temporary file");
   }
 
-  // Sends without waiting for answers, and then waits for the server to catch up.
+  // Sends without waiting for answers.
   template <class Send>
   void quietly(Send send) {
     client()->flags.reply = false;  // the setter would reconnect
@@ -190,9 +193,9 @@ class Memcached {
     send();
     client()->flags.reply = true;
     client()->flags.buffer_requests = false;
-    ping();
   }
 
+  // Returns none if the server will not give them.
   Stats stats(const char* group) {
     Stats found;
     const auto add = [](const memcached_instance_st*, const char* key, std::size_t key_size,
@@ -200,13 +203,21 @@ class Memcached {
       static_cast<Stats*>(to)->emplace(std::string(key, key_size), std::string(value, value_size));
       return MEMCACHED_SUCCESS;
     };
-    checked(memcached_stat_execute(client(), group, add, &found));
+    memcached_stat_execute(client(), group, add, &found);
     return found;
   }
 
-  std::int64_t used_memory() {
-    return std::stoll(stats("slabs").at("total_malloced")) +
-           std::stoll(stats(nullptr).at("hash_bytes"));
+  // Pages are never given back, so on a server that has been used they need not grow at all.
+  Bytes used_memory() {
+    Stats slabs = stats("slabs");
+    if (slabs.empty()) return std::nullopt;
+    std::uint64_t bytes = parse_bytes(stats(nullptr)["hash_bytes"]).value_or(0);
+    for (const auto& [name, value] : slabs) {
+      if (!name.ends_with(":used_chunks")) continue;
+      const std::string size = slabs[name.substr(0, name.find(':')) + ":chunk_size"];
+      bytes += parse_bytes(value).value_or(0) * parse_bytes(size).value_or(0);
+    }
+    return bytes;
   }
 
   const Site& site_;
@@ -218,6 +229,6 @@ class Memcached {
 
 }  // namespace
 
-extern const ContenderMaker memcached = make_contender<stores::Store<Memcached>>;
+extern "C" const ContenderMaker memcached = make_contender<stores::Store<Memcached>>;
 
 }  // namespace memberbench::contenders

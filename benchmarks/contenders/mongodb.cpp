@@ -1,5 +1,4 @@
 #include <mongoc/mongoc.h>
-#include <sys/mman.h>
 
 #include "memberbench/contenders/stores/store.h"
 
@@ -13,12 +12,6 @@ namespace memberbench::contenders {
 namespace {
 
 using namespace stores;
-
-// On being loaded, libmongoc makes a file of counters in /dev/shm. It removes it only on a normal
-// exit, which no worker has.
-[[gnu::constructor]] void remove_counter_file() {
-  shm_unlink(("/mongoc-" + std::to_string(getpid())).c_str());
-}
 
 template <auto kDestroy>
 struct Destroy {
@@ -56,7 +49,7 @@ class Mongo {
   static constexpr const char* kUrlVariable = "MEMBERBENCH_MONGODB_URL";
 
   struct Shared {
-    std::int64_t used_when_empty = 0;
+    Bytes used_when_empty;
   };
 
   static std::unique_ptr<PrivateServer> start_server(std::size_t keys) {
@@ -97,6 +90,16 @@ class Mongo {
     });
     if (site_.is_private)
       command(BCON_NEW("fsync", BCON_INT32(1)), "admin");  // now, not while others are timed
+  }
+
+  Room room_for(const Load& load) {
+    const Document disk = command_if_allowed(BCON_NEW("dbStats", BCON_INT32(1)));
+    const Bytes size = parse_bytes(field(disk, "fsTotalSize"));
+    // A database that does not exist yet gives zeros.
+    return {.needed = 150 * load.keys + 4 * load.key_bytes,
+            .is_on_disk = true,
+            .limit = size > 0 ? size : std::nullopt,
+            .used = parse_bytes(field(disk, "fsUsedSize"))};
   }
 
   void drop() {
@@ -141,10 +144,9 @@ class Mongo {
     const mongoc_uri_t* uri = mongoc_client_get_uri(client_.get());
     const mongoc_host_list_t* host = mongoc_uri_get_hosts(uri);
     return {
-        .memory_bytes = static_cast<std::uint64_t>(
-            std::max<std::int64_t>(used_memory() - shared_.used_when_empty, 0)),
-        .disk_bytes = std::stoull(
-            "0" + field(command(BCON_NEW("collStats", site_.name.c_str())), "totalSize")),
+        .memory_bytes = growth(shared_.used_when_empty, used_memory()),
+        .disk_bytes = parse_bytes(
+            field(command_if_allowed(BCON_NEW("collStats", site_.name.c_str())), "totalSize")),
         .settings = {
             {"version", field(command(BCON_NEW("buildInfo", BCON_INT32(1))), "version")},
             {"transport", describe_transport(site_, host != nullptr && host->family == AF_UNIX)},
@@ -179,6 +181,16 @@ class Mongo {
     });
   }
 
+  // Returns only an error, and none of the usual fields, if this account may not run the command.
+  Document command_if_allowed(bson_t* owned) {
+    const Document request(owned);
+    return answer([&](bson_t* to) {
+      mongoc_client_command_simple(client_.get(), database_.c_str(), request.get(), nullptr, to,
+                                   nullptr);
+      return true;
+    });
+  }
+
   // One more than can match, so that the first reply ends the cursor.
   template <class Visit>
   void find(const Document& filter, std::size_t most, Visit visit) {
@@ -197,9 +209,9 @@ class Mongo {
     check(!mongoc_cursor_error(cursor.get(), &error_));
   }
 
-  std::int64_t used_memory() {
-    return std::stoll("0" + field(command(BCON_NEW("serverStatus", BCON_INT32(1))),
-                                  "wiredTiger.cache.bytes currently in the cache"));
+  Bytes used_memory() {
+    return parse_bytes(field(command_if_allowed(BCON_NEW("serverStatus", BCON_INT32(1))),
+                             "wiredTiger.cache.bytes currently in the cache"));
   }
 
   const Site& site_;
@@ -212,6 +224,6 @@ class Mongo {
 
 }  // namespace
 
-extern const ContenderMaker mongodb = make_contender<stores::Store<Mongo>>;
+extern "C" const ContenderMaker mongodb = make_contender<stores::Store<Mongo>>;
 
 }  // namespace memberbench::contenders

@@ -15,6 +15,6 @@ struct PostgresBtree : Postgres {
 
 }  // namespace
 
-extern const ContenderMaker postgres_btree = make_contender<stores::Store<PostgresBtree>>;
+extern "C" const ContenderMaker postgres_btree = make_contender<stores::Store<PostgresBtree>>;
 
 }  // namespace memberbench::contenders

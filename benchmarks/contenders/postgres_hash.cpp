@@ -11,6 +11,6 @@ struct PostgresHash : Postgres {
 
 }  // namespace
 
-extern const ContenderMaker postgres_hash = make_contender<stores::Store<PostgresHash>>;
+extern "C" const ContenderMaker postgres_hash = make_contender<stores::Store<PostgresHash>>;
 
 }  // namespace memberbench::contenders

@@ -27,7 +27,6 @@ class RedisBloom : public RedisValue {
     std::string bits(filter_.shape.cells / 8 + 1, '\0');
     for_each_cell(
         keys, [&](std::uint64_t cell) { bits[cell / 8] |= static_cast<char>(0x80 >> cell % 8); });
-    start_loading(3 * bits.size());
     redis_.call({"SET", site_.name, bits});
   }
 
@@ -48,6 +47,23 @@ class RedisBloom : public RedisValue {
     bitfield("BITFIELD", {&key, 1}, true);
     ++filter_.inserted;
     return true;
+  }
+
+  // The server holds the bits in a request's buffer as well as in the string.
+  Room room_for(const Load& load) {
+    Room room = redis_.room_for({});
+    room.needed += 3 * BloomShape::optimal(load.keys, {.fpr = load.fpr}).cells / 8;
+    return room;
+  }
+
+  // For one string, the server can tell exactly what it has allocated.
+  StoreReport report() {
+    redis_.append({"MEMORY", "USAGE", site_.name});
+    const Reply usage = redis_.receive();
+    StoreReport report{.settings = redis_.settings(site_)};
+    report.settings["memory"] = "MEMORY USAGE of the string";
+    if (usage->type == REDIS_REPLY_INTEGER) report.memory_bytes = usage->integer;
+    return report;
   }
 
   double expected_fpr() const { return filter_.shape.fpr(filter_.inserted); }
@@ -78,6 +94,6 @@ class RedisBloom : public RedisValue {
 
 }  // namespace
 
-extern const ContenderMaker redis_bloom = make_contender<stores::Store<RedisBloom>>;
+extern "C" const ContenderMaker redis_bloom = make_contender<stores::Store<RedisBloom>>;
 
 }  // namespace memberbench::contenders

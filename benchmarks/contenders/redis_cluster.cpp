@@ -2,6 +2,6 @@
 
 namespace memberbench::contenders {
 
-extern const ContenderMaker redis_cluster = make_contender<stores::Store<stores::RedisCluster>>;
+extern "C" const ContenderMaker redis_cluster = make_contender<stores::Store<stores::RedisCluster>>;
 
 }  // namespace memberbench::contenders

@@ -10,7 +10,7 @@ struct RedisHash : RedisValue {
   using RedisValue::RedisValue;
 
   void load(Keys keys, const Options& /*options*/) {
-    start_loading(redis_bytes(keys));
+    start_loading();
     in_requests(keys, kLoadDepth, [this](Keys some) {
       std::vector<std::string_view> pairs(2 * some.size(), "");
       for (std::size_t i = 0; i < some.size(); ++i) pairs[2 * i] = some[i];
@@ -33,6 +33,6 @@ struct RedisHash : RedisValue {
 
 }  // namespace
 
-extern const ContenderMaker redis_hash = make_contender<stores::Store<RedisHash>>;
+extern "C" const ContenderMaker redis_hash = make_contender<stores::Store<RedisHash>>;
 
 }  // namespace memberbench::contenders

@@ -9,7 +9,7 @@ struct RedisSet : RedisValue {
   using RedisValue::RedisValue;
 
   void load(Keys keys, const Options& /*options*/) {
-    start_loading(redis_bytes(keys));
+    start_loading();
     in_requests(keys, kLoadDepth, [this](Keys some) { redis_.call({"SADD", site_.name}, some); });
   }
 
@@ -25,6 +25,6 @@ struct RedisSet : RedisValue {
 
 }  // namespace
 
-extern const ContenderMaker redis_set = make_contender<stores::Store<RedisSet>>;
+extern "C" const ContenderMaker redis_set = make_contender<stores::Store<RedisSet>>;
 
 }  // namespace memberbench::contenders

@@ -40,6 +40,7 @@ class Sqlite {
     value("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
+  static Room room_for(const Load& /*load*/) { return {}; }  // There is no server to be given.
   void drop() { value("DROP TABLE keys"); }
   bool contains(std::string_view key) { return run(has_, key); }
   bool insert(std::string_view key) { return changes(put_, key); }
@@ -68,10 +69,10 @@ class Sqlite {
     sqlite3_db_status(database_.get(), SQLITE_DBSTATUS_CACHE_USED, &cached, &highest, 0);
     const std::uint64_t disk =
         std::stoull(value("PRAGMA page_count")) * std::stoull(value("PRAGMA page_size"));
-    // The counter has 32 bits. The cache is the file's pages and a little more, which tells how
-    // often it has wrapped.
+    // The counter keeps 32 bits, or in some versions 31. The cache is the file's pages and a little
+    // more, which tells how often it has wrapped.
     const std::uint64_t pages = std::min<std::uint64_t>(disk, kCacheKibibytes << 10);
-    return {.memory_bytes = pages + static_cast<std::int32_t>(cached - pages),
+    return {.memory_bytes = pages + (static_cast<std::int32_t>((cached - pages) << 1) >> 1),
             .disk_bytes = disk,
             .settings = {{"version", sqlite3_libversion()},
                          {"transport", "in process"},
@@ -145,6 +146,6 @@ class Sqlite {
 
 }  // namespace
 
-extern const ContenderMaker sqlite = make_contender<stores::Store<Sqlite>>;
+extern "C" const ContenderMaker sqlite = make_contender<stores::Store<Sqlite>>;
 
 }  // namespace memberbench::contenders

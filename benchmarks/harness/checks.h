@@ -23,7 +23,8 @@ Fpr measure_fpr(const Contender& contender, std::size_t copies,
                 const std::function<std::shared_ptr<const Subject>(std::size_t)>& make,
                 KeySpan absent, double target);
 
-// A small filter's own rate varies with its seed by more than the sampling error, so several count.
+// A small filter's own rate varies with its keys and seed by more than the sampling error, so
+// several count.
 std::size_t filters_to_pool(std::size_t keys);
 
 }  // namespace memberbench

@@ -49,7 +49,7 @@ class AnyPair : public TwoTier<AnyTier<false>, AnyTier<true>> {
 
   std::optional<StoreReport> report() const {
     auto report = second_tier().subject().report();
-    if (report) report->memory_bytes += filter_bytes_;
+    if (report && report->memory_bytes) *report->memory_bytes += filter_bytes_;
     return report;
   }
 
@@ -104,15 +104,15 @@ std::vector<std::string> Capabilities::names() const {
 }
 
 Contender find_contender(const Contenders& contenders, std::string_view name) {
-  const auto find = [&](std::string_view wanted) -> const Contender& {
+  const auto find = [&](std::string_view wanted) {
     const auto found = std::ranges::find(contenders, wanted, &Contender::name);
-    if (found != contenders.end()) return *found;
+    if (found != contenders.end()) return found->loaded();
     throw InputError(
         fmt::format("unknown structure '{}'; 'run_bench list' names them all", wanted));
   };
   const std::size_t plus = name.find('+');
   if (plus == std::string_view::npos) return find(name);
-  const Contender& filter = find(name.substr(0, plus));
+  const Contender filter = find(name.substr(0, plus));
   return pair(filter, find(name.substr(plus + 1)));
 }
 

@@ -43,6 +43,10 @@ struct Contender {
   // Whether it runs when --structures is not given.
   bool by_default = true;
 
+  // If set, the above is only what is known without loading the contender's code, and this does so.
+  std::function<Contender(Contender)> load;
+
+  Contender loaded() const { return load ? load(*this) : *this; }
   bool available() const { return build != nullptr; }
 };
 

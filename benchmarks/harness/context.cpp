@@ -9,6 +9,13 @@
 #include "memberbench/structures/detail/simd.h"
 
 namespace memberbench {
+namespace {
+
+const char* program_commit = "";
+
+}  // namespace
+
+void set_program_commit(const char* commit) { program_commit = commit; }
 
 std::string_view version() { return MEMBERBENCH_VERSION; }
 
@@ -31,7 +38,7 @@ Context describe_context(bool huge_pages) {
                   .simd_target = std::string(detail::kSimdTarget),
                   .huge_pages = !huge_pages ? "off" : (offered ? "on" : "unavailable"),
                   .version = MEMBERBENCH_VERSION,
-                  .commit = MEMBERBENCH_COMMIT,
+                  .commit = program_commit,
                   .libraries = {MEMBERBENCH_LIBRARIES}};
   for (const auto& cache : cpu.caches) {
     context.caches.push_back({cache.type, cache.level, cache.size, cache.num_sharing});

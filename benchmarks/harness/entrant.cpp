@@ -64,10 +64,10 @@ void Entrant::estimate() {
     const auto sample =
         WorkerProcess(false).ask<Build>(build_request(stride), course_.step_timeout);
     constexpr std::uint64_t kWorkerBytes = 8 << 20;
-    expected_bytes_ = sample.memory_bytes * stride;
+    expected_bytes_ = *sample.memory_bytes * stride;
     footprint_.resident = kWorkerBytes + expected_bytes_;
     footprint_.peak =
-        kWorkerBytes + sample.peak_build_bytes * stride + course_.keys * sizeof(std::string_view);
+        kWorkerBytes + *sample.peak_build_bytes * stride + course_.keys * sizeof(std::string_view);
     constexpr double kSlowerOutOfCache = 1.5;
     expected_build_seconds_ =
         sample.build_seconds * static_cast<double>(stride) * kSlowerOutOfCache;
@@ -115,14 +115,14 @@ double Entrant::expected_seconds(const Task& task, bool cold) const {
   return 1.2 * seconds + (cold ? refill_seconds() : 0);
 }
 
-std::optional<Pass> Entrant::pass(const Task& task, int round, bool cold) {
+std::optional<Pass> Entrant::pass(const Task& task, int cpu_turn, bool cold) {
   std::optional<Pass> pass;
   attempt([&] {
     // The probes measure the timer and the memory, which a rate would only obscure.
     const double rate = result.family == "floor" ? 0 : course_.settings.rate;
     const PassRequest request{
         task.workload, task.mode, task.threads, pass_seconds(), cold ? refill_seconds() : 0,
-        round,         rate};
+        cpu_turn,      rate};
     pass = worker_->ask<Pass>(request,
                               mutates(task.workload) ? course_.step_timeout : course_.pass_timeout);
   });

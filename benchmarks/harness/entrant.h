@@ -37,7 +37,7 @@ class Entrant {
   void estimate();
   void build();
   void check();
-  std::optional<Pass> pass(const Task& task, int round, bool cold);
+  std::optional<Pass> pass(const Task& task, int cpu_turn, bool cold);
   void check_after_churn();
   // Of its timed lookups, in a worker of their own.
   void count_instructions();

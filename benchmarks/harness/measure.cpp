@@ -161,7 +161,7 @@ class Measurement {
     if (const auto timer = other.percentiles()) {
       run_.overhead = {loop.time().value, other.time().value, *timer};
     } else {
-      run_.floor.push_back({probe.result.build->memory_bytes, loop.time(), other.time()});
+      run_.floor.push_back({*probe.result.build->memory_bytes, loop.time(), other.time()});
     }
   }
 

@@ -8,10 +8,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedData, present, absent, streams)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildRequest, contender, data, stride, fpr, seed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, after_churn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassRequest, workload, mode, threads, seconds, refill_seconds,
-                                   round, rate)
+                                   cpu_turn, rate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CountRequest, workload, mode)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, counts, max_ns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, operations, seconds, cpu_seconds, latencies, counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, operations, seconds, cpu_seconds, cpu_share, latencies,
+                                   counters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Released, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dropout, status, reason)
 

@@ -46,8 +46,8 @@ struct PassRequest {
   int threads = 1;
   double seconds = 0;
   double refill_seconds = 0;  // for bringing the structure back into the caches first
-  int round = 0;
-  double rate = 0;  // of all threads together
+  int cpu_turn = 0;  // which of the allowed CPUs the first thread takes, modulo their number
+  double rate = 0;   // of all threads together
 };
 
 // For a worker under callgrind. Answered with a Pass that has only its operations.
@@ -63,12 +63,13 @@ struct Pass {
   std::uint64_t operations = 0;
   double seconds = 0;
   double cpu_seconds = 0;
+  double cpu_share = 1;  // as in a Sample
   Histogram latencies;
   std::map<std::string, double> counters;
 };
 
 struct Released {
-  std::uint64_t bytes = 0;
+  Bytes bytes;
 };
 
 // In place of any answer: the contender is out of the run.

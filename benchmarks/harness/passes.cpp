@@ -1,61 +1,76 @@
 #include "memberbench/harness/passes.h"
 
 #include <malloc.h>
-#include <sched.h>
 
+#include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <future>
 #include <latch>
+#include <mutex>
 
 #include "memberbench/harness/checks.h"
+#include "memberbench/harness/cpu.h"
 
 namespace memberbench {
 namespace {
 
-// Keeps the calling thread on one CPU. All rows of a round use the same one, and rounds take turns,
-// so that neither a migration nor one CPU's noisy neighbour favours a row.
-class CpuPin {
- public:
-  explicit CpuPin(int turn) {
-    sched_getaffinity(0, sizeof allowed_, &allowed_);
-    int skip = turn % std::max(CPU_COUNT(&allowed_), 1);
-    cpu_set_t one{};
-    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-      if (CPU_ISSET(cpu, &allowed_) && skip-- == 0) CPU_SET(cpu, &one);
-    }
-    sched_setaffinity(0, sizeof one, &one);
-  }
-  CpuPin(const CpuPin&) = delete;
-  CpuPin& operator=(const CpuPin&) = delete;
-  ~CpuPin() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
-
- private:
-  cpu_set_t allowed_{};
-};
-
-// The share of the time since construction for which this thread ran. Reading the thread's clock
-// takes a system call, which is too slow to make around each chunk.
-class CpuShare {
- public:
-  double now() const {
-    const double cpu = thread_seconds() - cpu_start_;
-    return cpu / seconds_since(start_);
-  }
-
- private:
-  static double thread_seconds() {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-  }
-
-  Clock::time_point start_ = Clock::now();
-  double cpu_start_ = thread_seconds();
-};
+using Players = std::span<const std::unique_ptr<Player>>;
 
 // A pass of a scan, or of a sorted vector's churn, is a few operations; fewer would be no sample.
 constexpr std::uint64_t kLeastOperations = 8;
+
+// One thread's part in a pass.
+struct ThreadPart {
+  Pass pass;
+  CpuUse start;
+  CpuUse end;
+  // For each chunk, the share of its time that was inside the timer. The rest went to copying
+  // queries and checking answers.
+  std::vector<double> timed_shares;
+};
+
+// Threads may take turns on a CPU, so their rates cannot be added. Their throughput is all their
+// operations over the wall time, less the usual share of it that is outside the timer.
+Pass combined(const std::vector<ThreadPart>& parts, int cpu_turn) {
+  Pass total;
+  Clock::time_point start = Clock::time_point::max();
+  Clock::time_point end = Clock::time_point::min();
+  double cpu_seconds = 0;
+  bool waited = false;
+  std::vector<double> timed_shares;
+  for (const ThreadPart& part : parts) {
+    total.operations += part.pass.operations;
+    total.latencies.merge(part.pass.latencies);
+    start = std::min(start, part.start.time);
+    end = std::max(end, part.end.time);
+    cpu_seconds += part.end.seconds - part.start.seconds;
+    waited |= part.end.waits > part.start.waits;
+    timed_shares.insert(timed_shares.end(), part.timed_shares.begin(), part.timed_shares.end());
+  }
+  const double wall = std::chrono::duration<double>(end - start).count();
+  total.seconds = parts.size() == 1 ? parts[0].pass.seconds : wall * median(timed_shares).value;
+  total.cpu_seconds = total.seconds * cpu_seconds / wall;
+  const int cpus = std::min(static_cast<int>(parts.size()), allowed_cpus());
+  total.cpu_share = std::min(cpu_seconds / wall / cpus, 1.0);
+  // A contender that waits for a server or a disk uses little CPU even on an idle machine.
+  if (waited && total.cpu_share < kLeastCpuShare) total.cpu_share = spare_cpu_share(cpu_turn);
+  return total;
+}
+
+// Calls `work(player)` for each player at once, on threads that take the CPUs in turn.
+template <class Work>
+std::vector<ThreadPart> on_threads(Players players, int cpu_turn, Work work) {
+  const auto run = [&](std::size_t thread) -> ThreadPart {
+    const CpuPin pin(cpu_turn + static_cast<int>(thread));
+    return work(*players[thread]);
+  };
+  std::vector<std::future<ThreadPart>> others;
+  for (std::size_t i = 1; i < players.size(); ++i)
+    others.push_back(std::async(std::launch::async, run, i));
+  std::vector<ThreadPart> parts{run(0)};
+  for (auto& other : others) parts.push_back(other.get());
+  return parts;
+}
 
 void warm_up(Subject& subject, Player& player, Pace pace, double seconds) {
   Pass discarded;
@@ -64,15 +79,35 @@ void warm_up(Subject& subject, Player& player, Pace pace, double seconds) {
   }
 }
 
-Pass measure(Subject& subject, Player& player, Pace pace, double seconds) {
-  warm_up(subject, player, pace, seconds / 8);
-  Pass pass;
-  const CpuShare share;
-  const auto start = Clock::now();
-  while (pass.operations < kLeastOperations || seconds_since(start) < seconds)
-    player.play(subject, pace, pass);
-  pass.cpu_seconds = pass.seconds * share.now();
-  return pass;
+// All threads warm up, then start together and stop at one deadline.
+Pass measure(Subject& subject, Players players, Pace pace, double seconds, int cpu_turn) {
+  std::latch warmed_up(std::ssize(players));
+  std::once_flag started;
+  Clock::time_point start;
+  const auto work = [&](Player& player) {
+    try {
+      warm_up(subject, player, pace, seconds / 8);
+    } catch (...) {
+      warmed_up.count_down();
+      throw;
+    }
+    warmed_up.arrive_and_wait();
+    std::call_once(started, [&] { start = Clock::now(); });
+    ThreadPart part;
+    part.start = CpuUse::now();
+    double elapsed = seconds_since(start);
+    while (part.pass.operations < kLeastOperations || elapsed < seconds) {
+      const double timed_before = part.pass.seconds;
+      player.play(subject, pace, part.pass);
+      const double elapsed_before = std::exchange(elapsed, seconds_since(start));
+      if (players.size() > 1)
+        part.timed_shares.push_back((part.pass.seconds - timed_before) /
+                                    (elapsed - elapsed_before));
+    }
+    part.end = CpuUse::now();
+    return part;
+  };
+  return combined(on_threads(players, cpu_turn, work), cpu_turn);
 }
 
 // An open loop: requests fall due at a fixed rate whether or not the last was answered, and each
@@ -90,52 +125,40 @@ Histogram latencies_at_rate(Subject& subject, Player& player, double rate, doubl
   return latencies;
 }
 
-Pass thread_pass(Subject& subject, Player& player, const PassRequest& request, bool has_batch) {
+}  // namespace
+
+Pass timed_pass(Subject& subject, Players players, const PassRequest& request, bool has_batch) {
+  const int turn = request.cpu_turn;
   if (request.refill_seconds > 0) {
-    warm_up(subject, player, has_batch && is_lookup(request.workload) ? Pace::batch : Pace::loop,
-            request.refill_seconds);
+    const Pace fastest = has_batch && is_lookup(request.workload) ? Pace::batch : Pace::loop;
+    on_threads(players, turn, [&](Player& player) {
+      warm_up(subject, player, fastest, request.refill_seconds);
+      return ThreadPart{};
+    });
   }
   if (request.mode != Mode::serial) {
-    return measure(subject, player, request.mode == Mode::batch ? Pace::batch : Pace::loop,
-                   request.seconds);
+    const Pace pace = request.mode == Mode::batch ? Pace::batch : Pace::loop;
+    return measure(subject, players, pace, request.seconds, turn);
   }
-  Pass pass = measure(subject, player, Pace::fenced, request.seconds / 2);
-  pass.latencies =
-      request.rate > 0
-          ? latencies_at_rate(subject, player, request.rate / request.threads, request.seconds / 2)
-          : measure(subject, player, Pace::stamped, request.seconds / 2).latencies;
+  const double half = request.seconds / 2;
+  Pass pass = measure(subject, players, Pace::fenced, half, turn);
+  if (request.rate == 0) {
+    const Pass stamped = measure(subject, players, Pace::stamped, half, turn);
+    pass.latencies = stamped.latencies;
+    pass.cpu_share = std::min(pass.cpu_share, stamped.cpu_share);
+    return pass;
+  }
+  const auto at_rate = [&](Player& player) {
+    return ThreadPart{
+        {.latencies = latencies_at_rate(subject, player, request.rate / request.threads, half)}};
+  };
+  for (const ThreadPart& part : on_threads(players, turn, at_rate))
+    pass.latencies.merge(part.pass.latencies);
   return pass;
 }
 
-}  // namespace
-
-Pass timed_pass(Subject& subject, std::span<const std::unique_ptr<Player>> players,
-                const PassRequest& request, bool has_batch) {
-  std::latch ready(std::ssize(players));
-  const auto run = [&](std::size_t thread) {
-    const CpuPin pin(request.round + static_cast<int>(thread));
-    ready.arrive_and_wait();
-    return thread_pass(subject, *players[thread], request, has_batch);
-  };
-  std::vector<std::future<Pass>> others;
-  for (std::size_t i = 1; i < players.size(); ++i)
-    others.push_back(std::async(std::launch::async, run, i));
-
-  Pass total = run(0);
-  double rate = static_cast<double>(total.operations) / total.seconds;
-  for (auto& other : others) {
-    const Pass pass = other.get();
-    rate += static_cast<double>(pass.operations) / pass.seconds;
-    total.operations += pass.operations;
-    total.cpu_seconds += pass.cpu_seconds;
-    total.latencies.merge(pass.latencies);
-  }
-  total.seconds = static_cast<double>(total.operations) / rate;
-  return total;
-}
-
 double round_trip_ns(const Subject& subject, const PassRequest& request) {
-  const CpuPin pin(request.round);
+  const CpuPin pin(request.cpu_turn);
   double count = 0;
   const auto start = Clock::now();
   for (; count < kLeastOperations || seconds_since(start) < request.seconds / 4; ++count)
@@ -144,40 +167,50 @@ double round_trip_ns(const Subject& subject, const PassRequest& request) {
 }
 
 Pass Growth::pass(const PassRequest& request) {
-  Pass pass;
-  const CpuShare share;
   const auto start = Clock::now();
-  while (pass.operations == 0 || seconds_since(start) < request.seconds) {
-    if (grow(request, pass)) continue;
-    pass = {};
-    start_keys_ = present_.keys.size() / 2;
+  Pass total;
+  while (total.operations == 0 || seconds_since(start) < request.seconds) {
+    if (const auto growth = grow(request)) {
+      total.cpu_share = std::lerp(total.cpu_share, growth->cpu_share,
+                                  growth->seconds / (total.seconds + growth->seconds));
+      total.operations += growth->operations;
+      total.seconds += growth->seconds;
+      total.cpu_seconds += growth->cpu_seconds;
+      total.latencies.merge(growth->latencies);
+    } else {
+      total = {};
+      start_keys_ = present_.keys.size() / 2;
+    }
   }
-  pass.cpu_seconds = pass.seconds * share.now();
-  pass.counters["start_keys"] = static_cast<double>(start_keys_);
-  return pass;
+  total.counters["start_keys"] = static_cast<double>(start_keys_);
+  return total;
 }
 
-// Returns false if it gave up growing from empty.
-bool Growth::grow(const PassRequest& request, Pass& pass) {
+// Returns nothing if it gave up growing from empty.
+std::optional<Pass> Growth::grow(const PassRequest& request) {
   // Else this growth would reuse the last one's freed nodes, in the order that they were freed.
   malloc_trim(0);
   const auto subject = build_(present_.keys.subspan(0, start_keys_).views());
   const auto player =
       std::make_unique<Player>(Workload::insert, present_, exact_, present_.keys.size());
   player->seek(start_keys_);
-  const CpuPin pin(request.round);  // after the build, or a store's server would inherit it
+  const CpuPin pin(request.cpu_turn);  // after the build, or a store's server would inherit it
   // Every insert is stamped: one unstamped rehash would be missing from the tail.
   const Pace pace = request.mode == Mode::serial ? Pace::stamped : Pace::loop;
-  const auto start = Clock::now();
+  ThreadPart part;
+  part.start = CpuUse::now();
+  const auto start = part.start.time;
   while (!player->at_end()) {
-    player->play(*subject, pace, pass);
+    player->play(*subject, pace, part.pass);
     if (start_keys_ == 0) {
-      if (too_slow_to_finish(start, player->position()) && present_.keys.size() > 1) return false;
-    } else if (pass.operations >= kLeastOperations && seconds_since(start) > request.seconds) {
+      if (too_slow_to_finish(start, player->position()) && present_.keys.size() > 1)
+        return std::nullopt;
+    } else if (part.pass.operations >= kLeastOperations && seconds_since(start) > request.seconds) {
       break;
     }
   }
-  return true;
+  part.end = CpuUse::now();
+  return combined({part}, request.cpu_turn);
 }
 
 }  // namespace memberbench

@@ -29,7 +29,7 @@ class Growth {
   Pass pass(const PassRequest& request);
 
  private:
-  bool grow(const PassRequest& request, Pass& pass);
+  std::optional<Pass> grow(const PassRequest& request);
 
   Builder build_;
   const SharedKeys& present_;

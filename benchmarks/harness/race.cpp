@@ -49,6 +49,7 @@ double Race::expected_seconds() const {
 }
 
 void Race::run(Progress& progress) {
+  seconds_for_repeats_ = 2 + expected_seconds() / 2;
   for (Entrant* entrant : entrants_) {
     progress.show("building " + entrant->result.name);
     entrant->build();
@@ -101,7 +102,7 @@ void Race::run_rounds(Workload phase, Progress& progress) {
       if (stopped) return std::nullopt;
       try {
         const auto& [entrant, event, cold] = order[i];
-        auto pass = entrant->pass(event->task, round, cold);
+        auto pass = undisturbed_pass(order[i], round);
         progress.finish(entrant->expected_seconds(event->task, cold));
         return pass;
       } catch (...) {
@@ -112,6 +113,22 @@ void Race::run_rounds(Workload phase, Progress& progress) {
     record(order, std::move(samples));
     if (stopped) std::rethrow_exception(stopped);
   }
+}
+
+// All rows of a round use one CPU, and rounds take the CPUs in turn, so that neither a migration
+// nor one CPU's noisy neighbour favours a row. A pass that lost its CPU is repeated on the next.
+std::optional<Pass> Race::undisturbed_pass(const Turn& turn, int round) {
+  constexpr int kMostRepeats = 3;
+  std::optional<Pass> best = turn.entrant->pass(turn.event->task, round, turn.cold);
+  for (int repeat = 1; best && best->cpu_share < kLeastCpuShare && repeat <= kMostRepeats &&
+                       seconds_for_repeats_ > 0;
+       ++repeat) {
+    const auto start = Clock::now();
+    std::optional<Pass> pass = turn.entrant->pass(turn.event->task, round + repeat, true);
+    seconds_for_repeats_ -= seconds_since(start);
+    if (!pass || pass->cpu_share > best->cpu_share) best = std::move(pass);
+  }
+  return best;
 }
 
 void Race::record(const std::vector<Turn>& order,

@@ -27,12 +27,14 @@ class Race {
 
   std::vector<Turn> turns(Workload phase, Random& random) const;
   void run_rounds(Workload phase, Progress& progress);
+  std::optional<Pass> undisturbed_pass(const Turn& turn, int round);
   void record(const std::vector<Turn>& order, std::vector<std::optional<Sample>> samples) const;
 
   std::vector<Entrant*> entrants_;
   const Entrant* reference_;
   int repetitions_;
   Random random_;
+  double seconds_for_repeats_ = 0;
 };
 
 }  // namespace memberbench

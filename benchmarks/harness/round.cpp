@@ -25,6 +25,7 @@ class Collector : public benchmark::BenchmarkReporter {
           .real_time = run.GetAdjustedRealTime(),
           // The library's own figure would be the time of this process, which only waits.
           .cpu_time = pass->cpu_seconds * 1e9 / static_cast<double>(run.iterations),
+          .cpu_share = pass->cpu_share,
           .iterations = static_cast<std::uint64_t>(run.iterations),
           .latencies = pass->latencies,
           .counters = pass->counters};

@@ -33,10 +33,7 @@ class Worker {
     const double seconds = seconds_since(start);
     const std::uint64_t peak_bytes = peak.growth();
     if (const auto report = subject_->report()) {
-      return {.memory_bytes = report->memory_bytes,
-              .peak_build_bytes = report->memory_bytes,
-              .build_seconds = seconds,
-              .store = report};
+      return {.memory_bytes = report->memory_bytes, .build_seconds = seconds, .store = report};
     }
     const MemoryUse after = MemoryUse::now();
     const auto growth = [&](std::int64_t MemoryUse::*field) -> std::uint64_t {
@@ -120,15 +117,19 @@ class Worker {
       player.rewind(*subject_);
     }
     const SharedKeys absent(data_.absent);
+    const std::size_t keys = present_.keys.size();
     const bool pools = !contender_.exact && !contender_.is_store && !request.after_churn;
-    const auto copy = [this](std::size_t i) -> std::shared_ptr<const Subject> {
+    const std::size_t copies =
+        pools ? std::clamp<std::size_t>(absent.keys.size() / keys, 1, filters_to_pool(keys)) : 1;
+    // Many filters take no seed, so each further copy gets other keys too: absent ones, from among
+    // those that the copy before it was asked for.
+    const auto copy = [&](std::size_t i) -> std::shared_ptr<const Subject> {
       if (i == 0) return subject_;
-      return contender_.build(present_.keys.views(),
-                              {.fpr = options_.fpr, .seed = options_.seed + i});
+      const KeySpan others = absent.keys.subspan(absent.keys.size() * (i - 1) / copies, keys);
+      return contender_.build(others.views(), {.fpr = options_.fpr, .seed = options_.seed + i});
     };
     Check check = check_present(*subject_, contender_, present_.keys);
-    check.fpr = measure_fpr(contender_, pools ? filters_to_pool(present_.keys.size()) : 1, copy,
-                            absent.keys, options_.fpr);
+    check.fpr = measure_fpr(contender_, copies, copy, absent.keys, options_.fpr);
     return check;
   }
 

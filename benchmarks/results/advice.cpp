@@ -15,43 +15,75 @@ std::string fpr_of(const Candidate& candidate) {
   return percentage(candidate.result->check->fpr.measured().value);
 }
 
+std::string memory_of(const Candidate& candidate) {
+  return candidate.memory() ? byte_size(static_cast<double>(*candidate.memory())) : "unknown";
+}
+
 std::string summary(const Candidate& candidate) {
-  return fmt::format("{}, {}, {}{}", candidate.result->name, duration(candidate.row.time().value),
-                     byte_size(candidate.memory()),
+  return fmt::format("{}, {}, {}{}{}", candidate.result->name, duration(candidate.row.time().value),
+                     memory_of(candidate), candidate.memory() ? "" : " memory",
                      candidate.result->exact ? "" : ", FPR " + fpr_of(candidate));
 }
 
-Cells tied_names(const Candidates& fit) {
-  Cells names;
-  for (const Candidate& each : fit) {
-    if (each.ties) names.push_back(each.result->name);
+// The rivals of the first candidate that were not shown to be slower.
+struct CloseRivals {
+  explicit CloseRivals(const Candidates& fit) {
+    for (const Candidate& each : fit) {
+      if (each.standing == Standing::slower) continue;
+      names.push_back(each.result->name);
+      least_clear = std::max(least_clear, each.standing);
+    }
   }
-  return names;
+
+  bool leave_a_winner() const { return least_clear <= Standing::tied; }
+
+  const char* why_no_winner() const {
+    if (least_clear == Standing::busy) return "busy machine";
+    return least_clear == Standing::too_noisy ? "too noisy to tell" : "too few rounds";
+  }
+
+  Cells names;
+  Standing least_clear = Standing::slower;
+};
+
+// Returns null if no candidate's memory is known.
+const Candidate* smallest(const Candidates& fit) {
+  const auto least = std::ranges::min_element(
+      fit, {}, [](const Candidate& each) { return each.memory().value_or(UINT64_MAX); });
+  return least != fit.end() && least->memory() ? &*least : nullptr;
 }
 
-const Candidate& smallest(const Candidates& fit) {
-  return *std::ranges::min_element(fit, {}, &Candidate::memory);
-}
-
-std::string trade_off(const Candidate& other, const Candidate& winner) {
-  return fmt::format("{}: {}x the time for {}x the memory", other.result->name,
-                     figure(ratio(other.row, winner.row).value),
-                     figure(other.memory() / std::max(winner.memory(), 1.0)));
+// The ratios are those of the figures that are printed beside them.
+std::string trade_off(const Candidate& other, const Candidate& first) {
+  std::string text = fmt::format("{}: {}x the time", other.result->name,
+                                 figure(other.row.time().value / first.row.time().value));
+  if (!other.memory() || first.memory().value_or(0) == 0) return text;
+  return fmt::format(
+      "{} for {}x the memory", text,
+      figure(static_cast<double>(*other.memory()) / static_cast<double>(*first.memory())));
 }
 
 std::string podium(const Ranking& ranking) {
   const Candidates& fit = ranking.fit;
-  std::string text = fmt::format("Winner:    {}\n", summary(fit[0]));
-  if (const Cells tied = tied_names(fit); !tied.empty())
-    text += fmt::format("Tied with: {}\n", fmt::join(tied, ", "));
+  const CloseRivals rivals(fit);
+  std::string text;
+  if (rivals.leave_a_winner()) {
+    text = fmt::format("Winner:    {}\n", summary(fit[0]));
+    if (!rivals.names.empty())
+      text += fmt::format("Tied with: {}\n", fmt::join(rivals.names, ", "));
+  } else {
+    text =
+        fmt::format("No winner: {}. It is one of {}, {}.\nLowest:    {}\n", rivals.why_no_winner(),
+                    fit[0].result->name, fmt::join(rivals.names, ", "), summary(fit[0]));
+  }
   if (fit.size() > 1) text += fmt::format("Runner-up: {}\n", trade_off(fit[1], fit[0]));
-  if (&smallest(fit) - fit.data() > 1)
-    text += fmt::format("Smallest:  {}\n", trade_off(smallest(fit), fit[0]));
+  if (const Candidate* least = smallest(fit); least != nullptr && least - fit.data() > 1)
+    text += fmt::format("Smallest:  {}\n", trade_off(*least, fit[0]));
 
   std::vector<Cells> lines{{"Within the limits", "time", "p99", "memory", "FPR", "mode"}};
   for (const Candidate& each : fit) {
     lines.push_back({"  " + each.result->name, duration(each.row.time().value),
-                     each.p99_ns ? duration(*each.p99_ns) : "-", byte_size(each.memory()),
+                     each.p99_ns ? duration(*each.p99_ns) : "-", memory_of(each),
                      each.result->exact ? "exact" : fpr_of(each), each.row.id.mode});
   }
   return text + '\n' + aligned(lines);
@@ -108,32 +140,45 @@ std::string exclusions(const Candidates& out) {
 
 std::string fastest(const Candidates& fit, const char* otherwise) {
   if (fit.empty()) return otherwise;
-  const Cells tied = tied_names(fit);
-  if (tied.empty()) return summary(fit[0]);
-  return fmt::format("{}; tied with {}", summary(fit[0]),
-                     tied.size() == 1 ? tied[0] : fmt::format("{} others", tied.size()));
+  const CloseRivals rivals(fit);
+  if (rivals.names.empty()) return summary(fit[0]);
+  const std::string others =
+      rivals.names.size() == 1 ? rivals.names[0] : fmt::format("{} others", rivals.names.size());
+  if (rivals.leave_a_winner()) return fmt::format("{}; tied with {}", summary(fit[0]), others);
+  return fmt::format("no winner ({}): {} at {}, or {}", rivals.why_no_winner(), fit[0].result->name,
+                     duration(fit[0].row.time().value), others);
 }
 
 }  // namespace
 
-std::string recommendation(const Run& run, const Limits& limits) {
-  const Ranking ranking = rank(run, limits);
-  return fmt::format(
-      "{}{} keys: {}. Ranked by time: {}.\n\n{}{}", run.partial ? "PARTIAL RUN. " : "",
-      grouped(run.dataset.keys), run.dataset.source, ranking.basis,
-      ranking.fit.empty() ? relaxations(ranking.out) : podium(ranking), exclusions(ranking.out));
+std::string caveats(const Run& run) {
+  std::string text = run.partial ? "PARTIAL RUN: it was interrupted.\n" : "";
+  if (run.is_busy()) {
+    text += fmt::format(
+        "BUSY: other work kept the machine busy, so {} of {} times are too high. Run it again.\n",
+        std::ranges::count_if(run.rows, &Row::is_busy), run.rows.size());
+  }
+  return text;
 }
 
-std::vector<std::string> verdict(const Run& run) {
-  if (run.rows.empty()) return {};
+std::string recommendation(const Run& run, const Limits& limits) {
+  const Ranking ranking = rank(run, limits);
+  return fmt::format("{}{} keys: {}. Ranked by time: {}.\n\n{}{}", caveats(run),
+                     grouped(run.dataset.keys), run.dataset.source, ranking.basis,
+                     ranking.fit.empty() ? relaxations(ranking.out) : podium(ranking),
+                     exclusions(ranking.out));
+}
+
+std::optional<RunVerdict> verdict(const Run& run) {
+  if (run.rows.empty()) return std::nullopt;
   const Ranking exact = rank(run, {});
-  Run filters_only = run;
-  std::erase_if(filters_only.structures, [](const StructureResult& each) { return each.exact; });
-  const Ranking filters = rank(filters_only, {.max_fpr = run.settings.fpr});
-  constexpr const char* kNone = "none was timed";
-  return {"Fastest exact:  " + fastest(exact.fit, kNone),
-          "Smallest exact: " + (exact.fit.empty() ? kNone : summary(smallest(exact.fit))),
-          "Best filter:    " + fastest(filters.fit, "none was timed that meets the target")};
+  const Ranking filters = rank(run, {.max_fpr = run.settings.fpr, .filters_only = true});
+  const Candidate* least = smallest(exact.fit);
+  return RunVerdict{
+      exact.basis,
+      {"Fastest exact:  " + fastest(exact.fit, "none was timed"),
+       "Smallest exact: " + (least == nullptr ? "none was measured" : summary(*least)),
+       "Best filter:    " + fastest(filters.fit, "none was timed that meets the target")}};
 }
 
 }  // namespace memberbench

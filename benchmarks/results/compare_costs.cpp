@@ -27,9 +27,10 @@ std::string change(double before, double after) {
   return before > 0 ? percent_change(after / before) : "";
 }
 
-Finding memory(const std::string& name, std::uint64_t base, std::uint64_t next, bool in_store) {
-  const auto before = static_cast<double>(base);
-  const auto after = static_cast<double>(next);
+Finding memory(const std::string& name, Bytes base, Bytes next, bool in_store) {
+  if (!base || !next) return {name, byte_size(base), byte_size(next), "", Verdict::inconclusive};
+  const auto before = static_cast<double>(*base);
+  const auto after = static_cast<double>(*next);
   return {name, byte_size(before), byte_size(after), change(before, after),
           in_store ? beyond(before, after, kStoreMemoryTolerance, kStoreSlackBytes)
                    : beyond(before, after, kMemoryTolerance, kMemorySlackBytes)};

@@ -60,6 +60,8 @@ std::optional<std::string> why_not_comparable(const Run& base, const Run& next) 
   if (machine(base.context) != machine(next.context)) return "are from different machines";
   if (base.context.huge_pages != next.context.huge_pages) return "differ in --huge-pages";
   if (base.settings.hit_rate != next.settings.hit_rate) return "differ in --hit-rate";
+  if (base.settings.fpr != next.settings.fpr) return "differ in --fpr";
+  if (base.settings.rate != next.settings.rate) return "differ in --rate";
   return std::nullopt;
 }
 
@@ -113,10 +115,13 @@ void compare_times(const Run& base, const Run& next, double threshold, Compariso
   for (const auto& [before, after, difference] : pairs) {
     const Estimate shift = difference.interval(kRisk / static_cast<double>(pairs.size()));
     const Estimate drift = drift_around(before->id.structure, witnesses);
-    comparison.findings.push_back(
-        time_finding(before->id, before->time().value, after->time().value, shift,
-                     obstacle ? Verdict::inconclusive : judge(shift, drift, threshold)));
+    comparison.findings.push_back(time_finding(
+        before->id, before->time().value, after->time().value, shift,
+        obstacle || before->is_busy() || after->is_busy() ? Verdict::inconclusive
+                                                          : judge(shift, drift, threshold)));
   }
+  if (base.is_busy() || next.is_busy())
+    comparison.notes.emplace_back("Times from a busy machine are not judged.");
   if (obstacle) {
     comparison.notes.push_back(fmt::format("Time is not judged: the runs {}.", *obstacle));
   } else if (!pairs.empty()) {

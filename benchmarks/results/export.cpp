@@ -21,34 +21,38 @@ std::string csv_text(const std::string& text) {
 std::string csv(const Run& run) {
   std::string text =
       "structure,family,exact,status,keys,memory_bytes,build_seconds,fpr,"
-      "workload,mode,threads,ns,ns_low,ns_high,p50_ns,p99_ns,p999_ns\n";
+      "workload,mode,threads,ns,ns_low,ns_high,p50_ns,p99_ns,p999_ns,busy\n";
   for (const StructureResult& s : run.structures) {
-    const std::string structure =
-        fmt::format("{},{},{},{},{},{}", csv_text(s.name), csv_text(s.family), s.exact,
-                    Json(s.status).get<std::string>(), run.dataset.keys,
-                    s.is_ok() ? fmt::format("{},{:.5g},{:.5g}", s.build->memory_bytes,
-                                            s.build->build_seconds, s.check->fpr.measured().value)
-                              : ",,");
+    const std::string structure = fmt::format(
+        "{},{},{},{},{},{}", csv_text(s.name), csv_text(s.family), s.exact,
+        Json(s.status).get<std::string>(), run.dataset.keys,
+        s.is_ok() ? fmt::format("{},{:.5g},{:.5g}",
+                                s.build->memory_bytes ? std::to_string(*s.build->memory_bytes) : "",
+                                s.build->build_seconds, s.check->fpr.measured().value)
+                  : ",,");
     bool timed = false;
     for (const Row& row : run.rows) {
       if (row.id.structure != s.name) continue;
       const Estimate time = row.time();
       const auto tail = row.percentiles();
       text += fmt::format(
-          "{},{},{},{},{:g},{:g},{:g},{}\n", structure, csv_text(row.id.workload),
-          csv_text(row.id.mode), row.id.threads, time.value, time.low, time.high,
-          tail ? fmt::format("{},{},{}", tail->p50_ns, tail->p99_ns, tail->p999_ns) : ",,");
+          "{},{},{},{},{:g},{},{},{}\n", structure, csv_text(row.id.workload),
+          csv_text(row.id.mode), row.id.threads, time.value,
+          time.has_interval() ? fmt::format("{:g},{:g}", time.low, time.high) : ",",
+          tail ? fmt::format("{},{},{}", tail->p50_ns, tail->p99_ns, tail->p999_ns) : ",,",
+          row.is_busy());
       timed = true;
     }
-    if (!timed) text += structure + ",,,,,,,,,\n";
+    if (!timed) text += structure + ",,,,,,,,,,\n";
   }
   return text;
 }
 
 std::string markdown(const Run& run) {
-  std::string text = fmt::format("{}{} keys: {}\n\n", run.partial ? "**Partial run.** " : "",
-                                 grouped(run.dataset.keys), markdown_code(run.dataset.source));
-  for (const std::string& line : verdict(run)) text += fmt::format("- {}\n", markdown_code(line));
+  std::string text = fmt::format("{}{} keys: {}\n\n", caveats(run), grouped(run.dataset.keys),
+                                 markdown_code(run.dataset.source));
+  for (const std::string& line : verdict(run).value_or(RunVerdict{}).lines)
+    text += fmt::format("- {}\n", markdown_code(line));
 
   std::vector<Cells> costs{{"Structure", "Memory", "Build", "FPR"}};
   std::string absent;
@@ -58,7 +62,7 @@ std::string markdown(const Run& run) {
                             markdown_code(s.name), markdown_code(s.reason));
       continue;
     }
-    costs.push_back({markdown_code(s.name), byte_size(static_cast<double>(s.build->memory_bytes)),
+    costs.push_back({markdown_code(s.name), byte_size(s.build->memory_bytes),
                      duration(s.build->build_seconds * 1e9),
                      s.exact ? "exact" : percentage(s.check->fpr.measured().value)});
   }
@@ -66,9 +70,11 @@ std::string markdown(const Run& run) {
   for (const Row& row : run.rows) {
     const Estimate time = row.time();
     const auto tail = row.percentiles();
-    times.push_back({markdown_code(row.id.name()), duration(time.value),
-                     fmt::format("{} to {}", duration(time.low), duration(time.high)),
-                     tail ? duration(tail->p99_ns) : ""});
+    times.push_back(
+        {markdown_code(row.id.name()), duration(time.value) + (row.is_busy() ? " (busy)" : ""),
+         time.has_interval() ? fmt::format("{} to {}", duration(time.low), duration(time.high))
+                             : "",
+         tail ? duration(tail->p99_ns) : ""});
   }
   return fmt::format("{}\n{}\n{}{}", text, markdown_table(costs), markdown_table(times), absent);
 }
@@ -86,12 +92,16 @@ std::vector<Series> all_series(const Run& run) {
   const auto exactly = [](double value) { return Estimate{value, value, value}; };
   for (const StructureResult& s : run.structures) {
     if (!s.is_ok()) continue;
-    all.push_back({s.name, "memory", "bytes", exactly(static_cast<double>(s.build->memory_bytes))});
+    if (const Bytes bytes = s.build->memory_bytes)
+      all.push_back({s.name, "memory", "bytes", exactly(static_cast<double>(*bytes))});
     if (!s.exact) all.push_back({s.name, "fpr", "share", s.check->fpr.measured()});
     for (const auto& [row, count] : s.instructions)
       all.push_back({s.name + "/" + row, "instructions", "instructions/op", exactly(count)});
   }
-  for (const Row& row : run.rows) all.push_back({row.id.name(), "latency", "ns/op", row.time()});
+  for (const Row& row : run.rows) {
+    // A service would chart a time from a busy machine as a regression.
+    if (!row.is_busy()) all.push_back({row.id.name(), "latency", "ns/op", row.time()});
+  }
   return all;
 }
 
@@ -102,8 +112,9 @@ std::string github_action(const Run& run) {
         {{"name", each.benchmark + " " + each.measure},
          {"unit", each.unit},
          {"value", each.figure.value},
-         {"range", fmt::format("± {:.3g}", (each.figure.high - each.figure.low) / 2)},
          {"extra", fmt::format("{} keys; {}", grouped(run.dataset.keys), run.context.cpu)}});
+    if (each.figure.has_interval())
+      entries.back()["range"] = fmt::format("± {:.3g}", (each.figure.high - each.figure.low) / 2);
   }
   return json_text(entries, 1) + '\n';
 }
@@ -111,9 +122,9 @@ std::string github_action(const Run& run) {
 std::string bencher(const Run& run) {
   Json benchmarks = Json::object();
   for (const Series& each : all_series(run)) {
-    benchmarks[each.benchmark][each.measure] = {{"value", each.figure.value},
-                                                {"lower_value", each.figure.low},
-                                                {"upper_value", each.figure.high}};
+    Json& measure = benchmarks[each.benchmark][each.measure] = {{"value", each.figure.value}};
+    if (each.figure.has_interval())
+      measure.update({{"lower_value", each.figure.low}, {"upper_value", each.figure.high}});
   }
   return json_text(benchmarks, 1) + '\n';
 }

@@ -22,18 +22,26 @@ Json check_json(const Check& check) {
   return json;
 }
 
+// A figure that could not be had is left out.
+Json without_nulls(const Json& object) {
+  Json kept = Json::object();
+  for (const auto& [name, value] : object.items()) {
+    if (!value.is_null()) kept[name] = value.is_object() ? without_nulls(value) : value;
+  }
+  return kept;
+}
+
 Json structure_json(const StructureResult& result) {
   Json json{{"name", result.name},      {"family", result.family},
             {"exact", result.exact},    {"capabilities", result.capabilities},
             {"status", result.status},  {"reason", result.reason},
             {"omitted", result.omitted}};
-  if (result.build) json.update(*result.build);
-  if (!result.build || !result.build->store) json.erase("store");
+  if (result.build) json.update(without_nulls(*result.build));
   if (result.check) json.update(check_json(*result.check));
   if (!result.instructions.empty()) json["instructions"] = result.instructions;
   if (result.after_churn) {
     json["after_churn"] = check_json(result.after_churn->check);
-    json["after_churn"]["memory_bytes"] = result.after_churn->memory_bytes;
+    json["after_churn"].update(without_nulls({{"memory_bytes", result.after_churn->memory_bytes}}));
   }
   return json;
 }
@@ -57,7 +65,8 @@ Json repetition_json(Json json, const Sample& sample, std::size_t round) {
                {"repetition_index", round},
                {"iterations", sample.iterations},
                {"real_time", rounded(sample.real_time)},
-               {"cpu_time", rounded(sample.cpu_time)}});
+               {"cpu_time", rounded(sample.cpu_time)},
+               {"cpu_share", rounded(sample.cpu_share)}});
   json.update(sample.counters);
   if (sample.reference_time) json["reference_time"] = rounded(*sample.reference_time);
   if (!sample.latencies.counts.empty()) json.update(sample.latencies.percentiles());
@@ -65,9 +74,6 @@ Json repetition_json(Json json, const Sample& sample, std::size_t round) {
 }
 
 Json median_json(Json json, const Row& row) {
-  std::vector<double> cpu_times;
-  cpu_times.reserve(row.samples.size());
-  for (const Sample& sample : row.samples) cpu_times.push_back(sample.cpu_time);
   const Estimate time = row.time();
   json.update({{"name", row.id.name() + "_median"},
                {"run_type", "aggregate"},
@@ -75,10 +81,11 @@ Json median_json(Json json, const Row& row) {
                {"aggregate_unit", "time"},
                {"iterations", row.samples.size()},
                {"real_time", rounded(time.value)},
-               {"real_time_low", rounded(time.low)},
-               {"real_time_high", rounded(time.high)},
-               {"cpu_time", rounded(median(cpu_times).value)},
+               {"cpu_time", rounded(row.median_of(&Sample::cpu_time).value)},
+               {"busy", row.is_busy()},
                {"items_per_second", rounded(1e9 / time.value)}});
+  if (time.has_interval())
+    json.update({{"real_time_low", rounded(time.low)}, {"real_time_high", rounded(time.high)}});
   json.update(row.counters());
   if (const auto percentiles = row.percentiles()) json.update(*percentiles);
   return json;
@@ -105,9 +112,10 @@ std::string result_json(const Run& run) {
   Json head{{"schema_version", kSchemaVersion}, {"partial", run.partial},
             {"context", run.context},           {"dataset", run.dataset},
             {"settings", run.settings},         {"floor", run.floor},
-            {"overhead", run.overhead},         {"structures", Json::array()}};
-  if (!run.rows.empty())
-    head["verdict"] = {{"basis", rank(run, {}).basis}, {"lines", verdict(run)}};
+            {"overhead", run.overhead},         {"busy", run.is_busy()},
+            {"structures", Json::array()}};
+  if (const auto winners = verdict(run))
+    head["verdict"] = {{"basis", winners->basis}, {"lines", winners->lines}};
   for (const StructureResult& result : run.structures) {
     head["structures"].push_back(structure_json(result));
   }

@@ -26,7 +26,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Context, date, num_cpus, mhz_per_cpu, cpu_sca
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, keys, duplicates, mean_length, fingerprint, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, seed, fpr, hit_rate, repetitions,
                                                 pass_seconds, rate)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Estimate, value, low, high)
+
+inline void to_json(Json& to, const Estimate& from) {
+  to = {{"value", from.value}};
+  if (from.has_interval()) to.update({{"low", from.low}, {"high", from.high}});
+}
+inline void from_json(const Json& from, Estimate& to) {
+  to = {from.at("value"), from.value("low", -HUGE_VAL), from.value("high", HUGE_VAL)};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Percentiles, p50_ns, p99_ns, p999_ns, max_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Floor, bytes, dependent_ns, prefetched_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overhead, loop_ns, serial_ns, timer)
@@ -35,9 +43,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowId, structure, workload, mode, threads)
 NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::failed, "failed"},
                                       {Status::ok, "ok"},
                                       {Status::skipped, "skipped"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreReport, memory_bytes, disk_bytes, settings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, memory_bytes, peak_build_bytes, resident_bytes,
-                                   huge_page_bytes, build_seconds, store)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StoreReport, memory_bytes, disk_bytes, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Build, memory_bytes, peak_build_bytes,
+                                                resident_bytes, huge_page_bytes, build_seconds,
+                                                store)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fpr, target, theory, false_positives, trials)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, present_checked, false_negatives, fpr)
 

@@ -11,11 +11,17 @@ std::string RowId::name() const {
                      threads == 1 ? "" : fmt::format("/threads:{}", threads));
 }
 
-Estimate Row::time() const {
-  std::vector<double> times;
-  times.reserve(samples.size());
-  for (const Sample& sample : samples) times.push_back(sample.real_time);
-  return median(times);
+Estimate Row::median_of(double Sample::*field) const {
+  std::vector<double> values;
+  values.reserve(samples.size());
+  for (const Sample& sample : samples) values.push_back(sample.*field);
+  return median(values);
+}
+
+bool Row::is_busy() const {
+  const std::size_t disturbed = std::ranges::count_if(
+      samples, [](const Sample& sample) { return sample.cpu_share < kLeastCpuShare; });
+  return disturbed > 0 && 3 * disturbed >= samples.size();
 }
 
 std::optional<Percentiles> Row::percentiles() const {
@@ -47,9 +53,17 @@ Estimate ratio(const Row& a, const Row& b) {
   return median(ratios);
 }
 
-bool keeps_up(const Row& row, const Row& fastest) {
-  // One round has no interval, and so can tell no two rows apart.
-  return row.samples.size() < 2 || ratio(row, fastest).low <= 1;
+Standing standing(const Row& row, const Row& lowest) {
+  const Estimate slowdown = ratio(row, lowest);
+  if (row.is_busy() || lowest.is_busy()) {
+    // Other work takes the caches as well as the CPU, so only a wide gap still counts.
+    const double share = row.median_of(&Sample::cpu_share).value;
+    return slowdown.low * share > 3 ? Standing::slower : Standing::busy;
+  }
+  if (!slowdown.has_interval()) return Standing::too_few_rounds;
+  if (slowdown.low > 1) return Standing::slower;
+  constexpr double kSame = 1.1;
+  return slowdown.low > 1 / kSame && slowdown.high < kSame ? Standing::tied : Standing::too_noisy;
 }
 
 const StructureResult* Run::structure(const std::string& name) const {
@@ -61,6 +75,8 @@ const Row* Run::find(const RowId& id) const {
   const auto row = std::ranges::find(rows, id, &Row::id);
   return row == rows.end() ? nullptr : &*row;
 }
+
+bool Run::is_busy() const { return std::ranges::any_of(rows, &Row::is_busy); }
 
 bool Run::any_failed() const {
   return std::ranges::count(structures, Status::failed, &StructureResult::status) > 0;

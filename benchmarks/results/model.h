@@ -70,18 +70,21 @@ struct Overhead {
   Percentiles timer;
 };
 
+// Nothing stands for a figure that could not be had.
+using Bytes = std::optional<std::uint64_t>;
+
 // A database's own account of itself.
 struct StoreReport {
-  std::uint64_t memory_bytes = 0;
-  std::uint64_t disk_bytes = 0;
+  Bytes memory_bytes;
+  Bytes disk_bytes;
   std::map<std::string, std::string> settings;
 };
 
 struct Build {
-  std::uint64_t memory_bytes = 0;
-  std::uint64_t peak_build_bytes = 0;
-  std::uint64_t resident_bytes = 0;
-  std::uint64_t huge_page_bytes = 0;
+  Bytes memory_bytes;
+  Bytes peak_build_bytes;
+  Bytes resident_bytes;
+  Bytes huge_page_bytes;
   double build_seconds = 0;
   std::optional<StoreReport> store;
 };
@@ -104,7 +107,7 @@ struct Check {
 };
 
 struct AfterChurn {
-  std::uint64_t memory_bytes = 0;
+  Bytes memory_bytes;
   Check check;
 };
 
@@ -133,10 +136,14 @@ struct StructureResult {
   bool is_ok() const { return status == Status::ok; }
 };
 
+// A pass that had less than this share of its CPUs was disturbed by other work.
+inline constexpr double kLeastCpuShare = 0.9;
+
 // One pass of one row. Times are nanoseconds per operation.
 struct Sample {
   double real_time = 0;
   double cpu_time = 0;
+  double cpu_share = 1;  // the part of the CPUs that other work left to the pass
   std::uint64_t iterations = 0;
   Histogram latencies;
   // In a run of several waves: the reference structure's time in the same round.
@@ -160,7 +167,10 @@ struct Row {
   // A file keeps these in place of the samples' latencies.
   std::optional<Percentiles> saved_percentiles;
 
-  Estimate time() const;
+  Estimate median_of(double Sample::*field) const;
+  Estimate time() const { return median_of(&Sample::real_time); }
+  // Returns whether other work disturbed a third of the rounds or more.
+  bool is_busy() const;
   // Of all rounds pooled; serial rows only.
   std::optional<Percentiles> percentiles() const;
   // The median of each over the rounds.
@@ -170,8 +180,11 @@ struct Row {
 // The median of a's time over b's, round by round.
 Estimate ratio(const Row& a, const Row& b);
 
-// Whether the rounds leave it open that `row` is as fast as `fastest`.
-bool keeps_up(const Row& row, const Row& fastest);
+// How a row compares with the one that has the lowest time. The last three mean that the data
+// cannot tell, and say why.
+enum class Standing : std::uint8_t { slower, tied, too_noisy, too_few_rounds, busy };
+
+Standing standing(const Row& row, const Row& lowest);
 
 struct Run {
   bool partial = false;
@@ -186,6 +199,7 @@ struct Run {
   const Row* find(const RowId& id) const;
   const StructureResult* structure(const std::string& name) const;
   bool any_failed() const;
+  bool is_busy() const;
 };
 
 }  // namespace memberbench

@@ -102,9 +102,11 @@ class Basis {
     if (low == nullptr || high == nullptr) return std::nullopt;
     Row blend{.id = low->id};
     for (std::size_t i = 0; i < std::min(low->samples.size(), high->samples.size()); ++i) {
-      blend.samples.push_back({.real_time = std::lerp(low->samples[i].real_time,
-                                                      high->samples[i].real_time, share_of_high_),
-                               .reference_time = low->samples[i].reference_time});
+      blend.samples.push_back(
+          {.real_time =
+               std::lerp(low->samples[i].real_time, high->samples[i].real_time, share_of_high_),
+           .cpu_share = std::min(low->samples[i].cpu_share, high->samples[i].cpu_share),
+           .reference_time = low->samples[i].reference_time});
     }
     // Percentiles do not blend, but the worse of the two bounds the blend's.
     blend.saved_percentiles = std::max(low->percentiles(), high->percentiles(), [](auto a, auto b) {
@@ -167,7 +169,10 @@ Candidate assess(const StructureResult& result, const Basis& basis, const Limits
   }
   candidate.row = *row;
   check_answers(result, limits, found);
-  if (const double bytes = candidate.memory(); limits.max_memory && bytes > *limits.max_memory) {
+  if (limits.max_memory && !candidate.memory()) {
+    found.push_back({"unknown memory", "its memory could not be measured", "drop --max-memory"});
+  } else if (const auto bytes = static_cast<double>(candidate.memory().value_or(0));
+             limits.max_memory && bytes > *limits.max_memory) {
     found.push_back({"memory", "takes " + byte_size(bytes),
                      "raise to --max-memory " + as_typed(byte_size(rounded_up(bytes))),
                      bytes / *limits.max_memory});
@@ -186,17 +191,14 @@ Ranking rank(const Run& run, const Limits& limits) {
   const Basis basis(run, limits);
   Ranking ranking{.basis = basis.words()};
   for (const StructureResult& result : run.structures) {
+    if (limits.filters_only && result.exact) continue;
     Candidate candidate = assess(result, basis, limits);
     (candidate.shortfalls.empty() ? ranking.fit : ranking.out).push_back(std::move(candidate));
   }
-  // Ratios round by round need not be transitive, which std::sort would not survive.
-  const auto is_faster = [](const Candidate& a, const Candidate& b) {
-    return ratio(a.row, b.row).value < 1;
-  };
-  for (auto next = ranking.fit.begin(); next != ranking.fit.end(); ++next) {
-    std::iter_swap(next, std::min_element(next, ranking.fit.end(), is_faster));
-    next->ties = next != ranking.fit.begin() && keeps_up(next->row, ranking.fit.front().row);
-  }
+  std::ranges::stable_sort(ranking.fit, {},
+                           [](const Candidate& each) { return each.row.time().value; });
+  for (std::size_t i = 1; i < ranking.fit.size(); ++i)
+    ranking.fit[i].standing = standing(ranking.fit[i].row, ranking.fit[0].row);
   return ranking;
 }
 

@@ -14,6 +14,7 @@ struct Limits {
   std::optional<double> max_memory;
   std::optional<double> max_fpr;  // without it, answers must be exact
   std::optional<double> max_p99_ns;
+  bool filters_only = false;
   std::vector<std::string> needs;  // "exact", or capabilities
 
   // What to rank by. Left out, each follows the run: its hit rate, mixed, and loop.
@@ -37,15 +38,15 @@ struct Candidate {
   Row row;
   std::optional<double> p99_ns;
   std::vector<Shortfall> shortfalls;
-  bool ties = false;  // with the fastest that fits
+  Standing standing = Standing::slower;  // beside the first that fits
 
-  double memory() const { return static_cast<double>(result->build->memory_bytes); }
+  Bytes memory() const { return result->build->memory_bytes; }
 };
 
 // It points into the run that it was made from.
 struct Ranking {
   std::string basis;           // the workload and mode, in words
-  std::vector<Candidate> fit;  // the fastest first
+  std::vector<Candidate> fit;  // by their median times, the lowest first
   std::vector<Candidate> out;
 };
 

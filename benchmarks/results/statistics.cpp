@@ -16,9 +16,11 @@ Estimate median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   const std::size_t n = values.size();
   const boost::math::binomial below_median(static_cast<double>(n), 0.5);
+  const double middle = (values[(n - 1) / 2] + values[n / 2]) / 2;
+  if (cdf(below_median, 0) > kEachTail) return {middle, -INFINITY, INFINITY};
   std::size_t trimmed = 0;
   while (cdf(below_median, static_cast<double>(trimmed + 1)) <= kEachTail) ++trimmed;
-  return {(values[(n - 1) / 2] + values[n / 2]) / 2, values[trimmed], values[n - 1 - trimmed]};
+  return {middle, values[trimmed], values[n - 1 - trimmed]};
 }
 
 TrimmedMean TrimmedMean::of(std::vector<double> values) {

@@ -1,21 +1,22 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
 namespace memberbench {
 
-// A figure and its 95% confidence interval.
+// A figure and its 95% confidence interval. Where the data cannot give one, its ends are infinite.
 struct Estimate {
   double value = 0;
   double low = 0;
   double high = 0;
 
-  bool includes(double x) const { return low <= x && x <= high; }
+  bool has_interval() const { return std::isfinite(low) && std::isfinite(high); }
 };
 
 // The interval is a pair of order statistics, so it assumes nothing of the distribution. Fewer
-// than six values cannot reach 95%, and get their whole range. There must be at least one.
+// than six values cannot reach 95%, and get no interval. There must be at least one.
 Estimate median(std::vector<double> values);
 
 // The mean of a sample less its highest and lowest fifth, which a shared machine's hiccups fill

@@ -27,7 +27,7 @@ class Table {
 
   std::string text() const {
     std::string text =
-        fmt::format("{}{} keys of mean length {:.1f}: {}\n", run_.partial ? "PARTIAL RUN. " : "",
+        fmt::format("{}{} keys of mean length {:.1f}: {}\n", caveats(run_),
                     grouped(run_.dataset.keys), run_.dataset.mean_length, run_.dataset.source);
     const std::vector<RowId> shown = sections();
     if (shown.empty()) text += "\n" + render(cost_columns(), true);
@@ -36,10 +36,10 @@ class Table {
       text += "\n" + heading(section) + render(columns(section, leads), leads);
     }
     text += "\n" + notes();
-    const std::vector<std::string> lines = verdict(run_);
-    if (lines.empty()) return text;
-    return fmt::format("{}\nVerdict, for {}\n{}\n", text, rank(run_, {}).basis,
-                       fmt::join(lines, "\n"));
+    const auto winners = verdict(run_);
+    if (!winners) return text;
+    return fmt::format("{}\nVerdict, for {}\n{}\n", text, winners->basis,
+                       fmt::join(winners->lines, "\n"));
   }
 
  private:
@@ -105,7 +105,8 @@ class Table {
       }));
       all.push_back(row_column("scaling", loop, [this](const StructureResult&, const Row& row) {
         const Row* alone = run_.find({row.id.structure, row.id.workload, row.id.mode, 1});
-        return alone == nullptr ? "" : fmt::format("{:.2f}x ", ratio(*alone, row).value);
+        return alone == nullptr ? ""
+                                : fmt::format("{:.2f}x ", alone->time().value / row.time().value);
       }));
     }
     if (loop.workload == "churn") {
@@ -118,8 +119,9 @@ class Table {
     }
   }
 
-  std::string per_key(std::uint64_t bytes) const {
-    return figure(static_cast<double>(bytes) / static_cast<double>(run_.dataset.keys)) + " ";
+  std::string per_key(Bytes bytes) const {
+    if (!bytes) return "";
+    return figure(static_cast<double>(*bytes) / static_cast<double>(run_.dataset.keys)) + " ";
   }
 
   static std::string fpr_cell(const Fpr& fpr) {
@@ -129,7 +131,8 @@ class Table {
   Columns cost_columns() const {
     return {{"memory",
              [](const StructureResult& s) {
-               return s.build ? byte_size(static_cast<double>(s.build->memory_bytes)) + " " : "";
+               return s.build && s.build->memory_bytes ? byte_size(s.build->memory_bytes) + " "
+                                                       : "";
              }},
             {"B/key",
              [this](const StructureResult& s) {
@@ -168,12 +171,17 @@ class Table {
       const Row* other = run_.find({rival.name, row.id.workload, row.id.mode, row.id.threads});
       if (other != nullptr && rival.family == structure.family) family.push_back(other);
     }
-    if (family.size() == 1) return ' ';
-    const Row* best = *std::ranges::min_element(
-        family, [](const Row* a, const Row* b) { return ratio(*a, *b).value < 1; });
-    const auto ties = [best](const Row* other) { return other != best && keeps_up(*other, *best); };
-    if (&row == best) return std::ranges::any_of(family, ties) ? '=' : '*';
-    return ties(&row) ? '=' : ' ';
+    if (row.is_busy()) return '~';
+    if (family.size() == 1 || !row.time().has_interval()) return ' ';
+    const Row* lowest =
+        *std::ranges::min_element(family, {}, [](const Row* each) { return each->time().value; });
+    // The lowest is marked by its closest rival.
+    Standing shown = Standing::slower;
+    for (const Row* rival : &row == lowest ? family : std::vector{&row}) {
+      if (rival != lowest) shown = std::max(shown, standing(*rival, *lowest));
+    }
+    if (shown == Standing::slower) return &row == lowest ? '*' : ' ';
+    return shown == Standing::tied ? '=' : '?';
   }
 
   std::string render(Columns shown, bool leads) const {
@@ -214,13 +222,20 @@ class Table {
   std::string notes() const {
     std::string text;
     if (!run_.rows.empty()) {
+      const auto rounds = [](const Row& row) { return row.samples.size(); };
+      const Row& fewest = *std::ranges::min_element(run_.rows, {}, rounds);
+      const Row& most = *std::ranges::max_element(run_.rows, {}, rounds);
       text += fmt::format(
-          "Medians of {} rounds. * fastest in its family, = tied for fastest, ! FPR above the "
-          "{:g}% target.\n"
-          "build is per key; hit and miss are in loop mode.",
-          run_.rows.front().samples.size(), 100 * run_.settings.fpr);
+          "Medians of {}{} round{}. {}\n"
+          "! FPR above the {:g}% target.{} build is per key; hit and miss are in loop mode.",
+          rounds(fewest) == rounds(most) ? "" : fmt::format("{} to ", rounds(fewest)), rounds(most),
+          rounds(most) == 1 ? "" : "s",
+          most.time().has_interval()
+              ? "* fastest in its family, = tied within 10%, ? too noisy to tell."
+              : "It takes 6 to tell which is fastest.",
+          100 * run_.settings.fpr, run_.is_busy() ? " ~ busy machine." : "");
       if (run_.overhead) {
-        text += fmt::format(" Percentiles include {:.0f} ns for the timer.",
+        text += fmt::format("\nPercentiles include {:.0f} ns for the timer.",
                             run_.overhead->timer.p50_ns);
       }
       text += '\n';
@@ -243,17 +258,17 @@ class Table {
   std::string store_notes() const {
     std::vector<std::vector<std::string>> lines{
         {"", "bare round trip", "p50", "p99", "p99.9", "on disk"}};
+    const std::string workload = run_.rows.empty() ? "" : sections().front().workload;
     for (const StructureResult& s : run_.structures) {
       const auto row = std::ranges::find_if(run_.rows, [&](const Row& each) {
         return each.id.structure == s.name && each.counters().contains("round_trip_ns") &&
-               each.id.workload == sections().front().workload;
+               each.id.workload == workload;
       });
       if (row == run_.rows.end() || !s.build || !s.build->store) continue;
       const Percentiles tail = row->percentiles().value_or(Percentiles{});
       lines.push_back({"  " + s.name, figure(row->counters().at("round_trip_ns") / 1e3),
                        figure(tail.p50_ns / 1e3), figure(tail.p99_ns / 1e3),
-                       figure(tail.p999_ns / 1e3),
-                       byte_size(static_cast<double>(s.build->store->disk_bytes))});
+                       figure(tail.p999_ns / 1e3), byte_size(s.build->store->disk_bytes)});
     }
     if (lines.size() == 1) return "";
     return "\nStores, in microseconds. A server on this machine leaves out the network's delay.\n" +

@@ -31,6 +31,10 @@ std::string byte_size(double bytes) {
   return in_thousands(bytes / 1000, {"kB", "MB", "GB", "TB"});
 }
 
+std::string byte_size(const std::optional<std::uint64_t>& bytes) {
+  return bytes ? byte_size(static_cast<double>(*bytes)) : "-";
+}
+
 std::string duration(double nanoseconds) {
   return in_thousands(nanoseconds, {"ns", "us", "ms", "s"});
 }

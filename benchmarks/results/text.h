@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ std::string figure(double value);
 std::string percentage(double fraction);
 // In powers of 1000: 12.0 MB.
 std::string byte_size(double bytes);
+// The same, or "-" for a size that is not known.
+std::string byte_size(const std::optional<std::uint64_t>& bytes);
 // 10,000,000
 std::string grouped(std::uint64_t number);
 

@@ -20,10 +20,10 @@ def history(runs: list[Run], lead: RowId, palette: Palette) -> Figure:
         for name in names:
             row_id = lead._replace(structure=name)
             places = [i for i, run in enumerate(runs) if row_id in run.rows]
-            medians = [runs[i].rows[row_id].median for i in places]
-            low, high = ([each[f"real_time_{end}"] for each in medians] for end in ("low", "high"))
+            rows = [runs[i].rows[row_id] for i in places]
+            low, high = ([row.interval[end] for row in rows] for end in (0, 1))
             style = palette.line(name) | {"markersize": 4}
-            by_time.plot(places, [each["real_time"] for each in medians], **style)
+            by_time.plot(places, [row.time for row in rows], **style)
             by_time.vlines(places, low, high, color=palette.colour[name], linewidth=0.8)
             by_memory.plot(places, [runs[i].bytes_per_key(name) for i in places], **style)
         log_axis(by_time, "y", "ns per operation")

@@ -53,10 +53,11 @@ def cell(value: float | None, suffix: str = "") -> Cell:
 
 def costs(run: Run, name: str) -> list[Cell]:
     structure = run.structures[name]
+    memory = run.figure(name, "memory_bytes")
     return [
         Cell(structure["family"]),
         Cell("exact", -1) if structure["exact"] else cell(100 * structure["fpr"]["measured"], "%"),
-        cell(structure["memory_bytes"] / 1e6),
+        cell(None if memory is None else memory / 1e6),
         cell(run.bytes_per_key(name)),
         cell(structure["build_seconds"] * 1e9 / run.keys),
     ]
@@ -65,9 +66,9 @@ def costs(run: Run, name: str) -> list[Cell]:
 def times(run: Run, section: RowId, name: str) -> list[Cell]:
     rows = [run.rows.get(section._replace(structure=name, mode=mode)) for mode in MODES]
     tail = rows[0].median if rows[0] else {}
-    return [cell(row.time if row else None) for row in rows] + [
-        cell(tail.get(field)) for field in ("p50_ns", "p99_ns", "p999_ns")
-    ]
+    return [
+        cell(row.time, " (busy)" * row.median.get("busy", False)) if row else Cell() for row in rows
+    ] + [cell(tail.get(field)) for field in ("p50_ns", "p99_ns", "p999_ns")]
 
 
 def tables(run: Run) -> list[Table]:
@@ -89,7 +90,7 @@ def tables(run: Run) -> list[Table]:
     return found
 
 
-def page(run: Run | None, pictures: list[Picture], palette: Palette) -> str:
+def page(run: Run | None, pictures: list[Picture], palette: Palette, notes: list[str]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -98,5 +99,9 @@ def page(run: Run | None, pictures: list[Picture], palette: Palette) -> str:
     )
     environment.filters["number"] = number
     return environment.get_template("page.html").render(
-        run=run, pictures=pictures, tables=tables(run) if run else [], colours=palette.colour
+        run=run,
+        notes=notes,
+        pictures=pictures,
+        tables=tables(run) if run else [],
+        colours=palette.colour,
     )

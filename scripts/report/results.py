@@ -1,13 +1,17 @@
 """Result files, as docs/results.md describes them."""
 
+import functools
 import json
 import statistics
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import fastjsonschema
+
 SCHEMA_VERSION = 1
+LEAST_ROUNDS_FOR_INTERVAL = 6
 MODES = ("serial", "loop", "batch")
 
 Json = dict[str, Any]
@@ -33,6 +37,13 @@ class Row:
     def time(self) -> float:
         return float(self.median["real_time"])
 
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval. Where the rounds are too few to give one, both ends are the time."""
+        if len(self.rounds) < LEAST_ROUNDS_FOR_INTERVAL:
+            return self.time, self.time
+        return self.median["real_time_low"], self.median["real_time_high"]
+
     def speedup_over(self, other: "Row") -> float:
         """The median of the other's time over this one's, round by round."""
         ratios = []
@@ -47,8 +58,9 @@ class Row:
 class Run:
     """A result of the main job."""
 
-    def __init__(self, document: Json) -> None:
+    def __init__(self, document: Json, name: str = "") -> None:
         self.document = document
+        self.name = name
         self.keys: int = document["dataset"]["keys"]
         self.date: str = document["context"]["date"]
         # The commit that it measured, or else when it ran.
@@ -64,11 +76,47 @@ class Run:
                 row.rounds.append(entry)
             else:
                 row.median = entry
+        for id_, row in self.rows.items():
+            if id_.structure not in self.structures or not row.rounds or not row.median:
+                raise ValueError("a row lacks its structure, its rounds or its median")
 
     @property
     def title(self) -> str:
         partial = " (partial run)" if self.document["partial"] else ""
-        return f"{self.keys:,} keys: {self.document['dataset']['source']}{partial}"
+        busy = " (busy machine)" if self.busy else ""
+        return f"{self.keys:,} keys{partial}{busy}: {self.document['dataset']['source']}"
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.document.get("busy"))
+
+    @property
+    def rounds(self) -> tuple[int, int]:
+        """The fewest and the most that a row has. An interrupt leaves fewer than were asked for."""
+        counts = [len(row.rounds) for row in self.rows.values()]
+        return min(counts, default=0), max(counts, default=0)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.rounds[1] >= LEAST_ROUNDS_FOR_INTERVAL
+
+    @property
+    def conditions(self) -> Json:
+        """All that moves a figure, other than the keys and the code that is measured."""
+        context, settings = self.document["context"], self.document["settings"]
+        caches = [cache["size"] for cache in context["caches"]]
+        return {
+            "machine": (context["cpu"], context["architecture"], context["num_cpus"], caches),
+            "compiler or its flags": (
+                context["compiler"],
+                context["flags"],
+                context["simd_target"],
+            ),
+            "--huge-pages": context["huge_pages"],
+            "--fpr": settings["fpr"],
+            "--hit-rate": settings["hit_rate"],
+            "--rate": settings.get("rate", 0),
+        }
 
     @property
     def workloads(self) -> list[str]:
@@ -87,29 +135,61 @@ class Run:
         )
         return ranked[0]._replace(structure="") if ranked else None
 
-    def bytes_per_key(self, structure: str) -> float:
-        return float(self.structures[structure]["memory_bytes"]) / self.keys
+    def figure(self, structure: str, field: str) -> float | None:
+        """None if it was not measured. Releases up to 0.2.0 wrote stand-ins for such figures."""
+        entry = self.structures[structure]
+        if "store" in entry and (field == "peak_build_bytes" or entry.get(field) == 0):
+            return None
+        return entry.get(field)
+
+    def bytes_per_key(self, structure: str) -> float | None:
+        memory = self.figure(structure, "memory_bytes")
+        return None if memory is None else memory / self.keys
 
 
 class Curves:
     """A result of `run_bench fpr`."""
 
-    def __init__(self, document: Json) -> None:
+    def __init__(self, document: Json, name: str = "") -> None:
+        self.name = name
         self.capacity: int = document["capacity"]
         self.target: float = document["target"]
         self.points: list[Json] = document["points"]
 
 
+@functools.cache
+def validator() -> Callable[[Json], object]:
+    schema = json.loads((Path(__file__).parent / "schema.json").read_bytes())
+    validate: Callable[[Json], object] = fastjsonschema.compile(schema)
+    return validate
+
+
+def check_sizes(value: object) -> None:
+    """No figure is so large, and the axes could not be drawn for one. NaN fails this too."""
+    if isinstance(value, dict):
+        value = [each for name, each in value.items() if name != "seed"]
+    if isinstance(value, list):
+        for each in value:
+            check_sizes(each)
+    elif isinstance(value, int | float) and not abs(value) < 1e15:
+        raise ValueError("a number is too large")
+
+
 def load(path: Path) -> Run | Curves:
     try:
         document = json.loads(path.read_bytes())
-        if document["schema_version"] > SCHEMA_VERSION:
+        version = document.get("schema_version") if isinstance(document, dict) else None
+        if isinstance(version, int) and version > SCHEMA_VERSION:
             raise ResultError(f"{path}: a newer memberbench wrote it")
-        return Curves(document) if "points" in document else Run(document)
+        validator()(document)
+        check_sizes(document)
+        return (Curves if "points" in document else Run)(document, path.name)
     except OSError as error:
         raise ResultError(f"{path}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise ResultError(f"{path}: it is cut short, or not a result of run_bench") from error
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ResultError(f"{path}: it is cut short, or is not JSON") from error
+    except ValueError as error:
+        raise ResultError(f"{path}: it is not a result of run_bench: {error}") from error
 
 
 def load_runs(paths: Iterable[Path]) -> list[Run]:

@@ -48,14 +48,13 @@ def latency(run: Run, workload: str, palette: Palette) -> Figure:
     for axes, mode in zip(panels, modes, strict=True):
         for place, name in enumerate(names):
             if row := rows.get(RowId(name, workload, mode)):
-                interval = row.median["real_time_low"], row.median["real_time_high"]
-                dot(axes, place, row.time, palette.line(name), *interval)
+                dot(axes, place, row.time, palette.line(name), *row.interval)
         axes.set_title(mode)
         if floors and mode != "loop":
             floor = floors[-1]["dependent_ns" if mode == "serial" else "prefetched_ns"]["value"]
             axes.axvline(floor, color=GREY, linestyle="--", linewidth=0.8)
             axes.set_title(f"{mode} (dashed: one read in {number(floors[-1]['bytes'] / 1e6)} MB)")
-        log_axis(axes, "x", "ns, median and 95% interval")
+        log_axis(axes, "x", "ns, median and 95% interval" if run.has_intervals else "ns, median")
     return figure
 
 
@@ -88,9 +87,17 @@ def memory(run: Run, palette: Palette) -> Figure:
     )
     for axes, (field, scale, title) in zip(panels, columns, strict=True):
         for place, name in enumerate(names):
-            value = max(run.structures[name][field] * scale, 1) / run.keys
-            dot(axes, place, value, palette.line(name))
-        log_axis(axes, "x", title)
+            if (value := run.figure(name, field)) is None:
+                options = {"va": "center", "ha": "center", "fontsize": 8, "color": GREY}
+                axes.text(
+                    0.5, place, "not measured", transform=axes.get_yaxis_transform(), **options
+                )
+            else:
+                dot(axes, place, max(value * scale, 1) / run.keys, palette.line(name))
+        if axes.lines:
+            log_axis(axes, "x", title)
+        else:
+            axes.set(xlabel=title, xticks=[])
     return figure
 
 
@@ -120,9 +127,10 @@ def trade_off(run: Run, lead: RowId, palette: Palette) -> Figure:
     title = f"Time against memory: {lead.workload} workload, {lead.mode} mode\n{run.title}"
     figure, (axes,) = new_figure(title, 9, 5.6)
     points = {
-        name: (max(run.bytes_per_key(name), 1 / run.keys), row.time)
+        name: (max(size, 1 / run.keys), row.time)
         for name in run.structures
         if (row := run.rows.get(lead._replace(structure=name)))
+        and (size := run.bytes_per_key(name)) is not None
     }
     exact = [name for name in points if run.structures[name]["exact"]]
     for name, point in points.items():
@@ -163,7 +171,7 @@ def run_figures(run: Run, palette: Palette) -> Iterator[tuple[str, Figure]]:
         for each in run.workloads
         if any((id_.workload, id_.threads) == (each, 1) for id_ in run.rows)
     ]
-    if lead:
+    if lead and any(run.bytes_per_key(id_.structure) is not None for id_ in run.rows):
         yield "latency_vs_memory", trade_off(run, lead, palette)
     if alone:
         yield "latency", latency(run, alone[0], palette)

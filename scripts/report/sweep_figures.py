@@ -29,7 +29,7 @@ def size_sweep(runs: list[Run], lead: RowId, palette: Palette) -> Figure:
             times = [run.rows[row_id].time for run in timed]
             style = palette.line(name) | {"markersize": 4}
             by_keys.plot(keys, times, **style)
-            by_bytes.plot([run.structures[name]["memory_bytes"] for run in timed], times, **style)
+            by_bytes.plot([run.figure(name, "memory_bytes") for run in timed], times, **style)
             per_key.plot(keys, [run.bytes_per_key(name) for run in timed], **style)
         for axes, across, up in (
             (by_keys, "keys", "ns per operation"),

@@ -69,6 +69,38 @@ struct SaysYes {
   static bool contains(std::string_view /*key*/) { return true; }
 };
 
+// Each lookup takes 20 microseconds of its thread's CPU time.
+struct Spins {
+  static constexpr bool exact = false;
+  static constexpr bool concurrent_reads = true;
+
+  Spins(Keys /*keys*/, const Options& /*options*/) {}
+
+  static bool contains(std::string_view /*key*/) {
+    const auto cpu_ns = [] {
+      timespec used{};
+      clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+      return used.tv_sec * 1'000'000'000 + used.tv_nsec;
+    };
+    for (const auto start = cpu_ns(); cpu_ns() < start + 20'000;) {
+    }
+    return true;
+  }
+};
+
+// It takes no seed, and one set of keys in ten makes it say yes to everything. Otherwise it is
+// exact.
+struct Unlucky {
+  static constexpr bool exact = false;
+
+  Unlucky(Keys keys, const Options& /*options*/)
+      : set(keys), says_yes(std::hash<std::string_view>()(keys[0]) % 10 == 0) {}
+  bool contains(std::string_view key) const { return says_yes || set.contains(key); }
+
+  RadixTrie set;
+  bool says_yes;
+};
+
 // 1,000 bytes a key in one block, after a temporary block of 3,000.
 struct OneBlock : SaysYes {
   OneBlock(Keys keys, const Options& /*options*/) {
@@ -100,7 +132,8 @@ struct Mapped : SaysYes {
 Contenders test_contenders() {
   Contenders all{make_contender<OneBlock>("one_block", "known"),
                  make_contender<SmallBlocks>("small_blocks", "known"),
-                 make_contender<Mapped>("mapped", "known")};
+                 make_contender<Mapped>("mapped", "known"), make_contender<Spins>("spins", "known"),
+                 make_contender<Unlucky>("unlucky", "known")};
   for (const char* fault : {"denies", "claims", "lies_later", "lies_in_batch", "drops_inserts",
                             "skips_completions", "crashes", "crashes_later", "exits", "hangs",
                             "hangs_later", "throws", "refuses", "stalls"}) {

@@ -23,6 +23,7 @@ class Server:
     url: str
     contents: Callable
     nodes: tuple = ()
+    sql: Callable | None = None
 
 
 def start(stack, *command, **options):
@@ -106,17 +107,33 @@ def postgres(stack, folder):
     start(stack, programs / "postgres", "-D", "pg", "-h", "", "-k", folder, "-F", **options)
     url = f"postgresql://owner:{quote(PASSWORD, safe='')}@{quote(str(folder), safe='')}/postgres"
 
-    def sql(statement):
+    def sql(statement, url=url):
         return call(programs / "psql", "-XAt", url, "-c", statement).stdout
 
     wait_until(lambda: sql("CREATE TABLE mb AS SELECT 'precious' AS k"))
     tables = "SELECT relname FROM pg_class WHERE oid >= 16384 ORDER BY 1"
-    return Server("postgres", url, lambda: sql("SELECT k FROM mb") + sql(tables))
+    return Server("postgres", url, lambda: sql("SELECT k FROM mb") + sql(tables), sql=sql)
 
 
-def memcached(stack, folder):
+def pgbouncer(stack, folder, behind):
+    """Every client gets the same connection to `behind`, one transaction at a time."""
+    (folder / "users").write_text(f'"owner" "{PASSWORD}"\n')
+    (folder / "pool.ini").write_text(
+        f"[databases]\npostgres = host={folder}\n[pgbouncer]\nunix_socket_dir = {folder}\n"
+        "auth_type = plain\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 1\n"
+    )
+    as_user = {"user": "postgres"} if os.geteuid() == 0 else {}
+    start(stack, "/usr/sbin/pgbouncer", "pool.ini", cwd=folder, **as_user)
+    url = behind.url + "?port=6432"
+    settings = "SELECT name, setting FROM pg_settings WHERE source = 'session'"
+    session = f"SELECT pg_backend_pid(); {settings}; SELECT name FROM pg_prepared_statements"
+    wait_until(lambda: behind.sql("SELECT 1", url))
+    return Server("postgres", url, lambda: behind.sql(session, url) + behind.contents())
+
+
+def memcached(stack, folder, options=("-m", 64)):
     path = folder / "memcached.sock"
-    start(stack, "memcached", "-s", path, "-m", 64, *(["-u", "root"] if os.geteuid() == 0 else []))
+    start(stack, "memcached", "-s", path, *options, *(["-u", "root"] if os.geteuid() == 0 else []))
 
     def ask(request):
         with socket.socket(socket.AF_UNIX) as client:
@@ -143,6 +160,19 @@ def mongodb(stack, folder):
     return Server(
         "mongodb", url, lambda: (database.list_collection_names(), list(database.mb.find()))
     )
+
+
+def mongodb_account(stack, folder):
+    """Returns the URL of an account that can only read and write one database."""
+    (port,) = free_ports(1)
+    listen = ["--bind_ip", "127.0.0.1", "--port", port, "--nounixsocket"]
+    start(stack, "mongod", "--dbpath", folder, *listen, "--auth")
+    host = f"127.0.0.1:{port}"
+    with pymongo.MongoClient(f"mongodb://{host}") as client:
+        client.admin.command(
+            "createUser", "app", pwd="app", roles=[{"role": "readWrite", "db": "app"}]
+        )
+    return f"mongodb://app:app@{host}/app?authSource=admin"
 
 
 STORES = {

@@ -113,6 +113,12 @@ def test_a_contender_that_can_do_less_is_a_regression(edited, change, expected):
         (lambda document: document.update(partial=True), "cut short"),
         (lambda document: document.pop("structures"), "not a result"),
         (lambda document: document["dataset"].update(duplicates=-1.5), "negative"),
+        (lambda document: document["structures"][0].update(memory_bytes=-1), "negative"),
+        (lambda document: document["structures"][0].update(memory_bytes=2**63), "too large"),
+        (lambda document: document["structures"][0].update(memory_bytes=1.5), "wrong kind"),
+        (lambda document: document["structures"][0].pop("memory_bytes"), "lacks its memory"),
+        (lambda document: document["structures"][0].update(status="fine"), "wrong kind"),
+        (lambda document: document["benchmarks"][0].update(threads=2**32 + 1), "wrong kind"),
         (lambda document: document["benchmarks"][0].update(real_time=0), "not positive"),
     ],
 )

@@ -95,6 +95,79 @@ def test_a_server_that_would_evict_its_own_data_is_skipped(running, bench):
     assert "precious" in str(memcached.contents())
 
 
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+def test_a_pooler_is_left_as_it_was(stack, open_folder, bench):
+    pool = servers.pgbouncer(stack, open_folder, servers.postgres(stack, open_folder))
+    before = pool.contents()
+    arguments = "--dataset 2k --structures postgres_btree,postgres_hash --threads 1,2"
+    run = bench(f"{arguments} --workloads mixed,prefix,churn --postgres-url {pool.url}")
+    assert [each["status"] for each in run.structures.values()] == ["ok"] * 2
+    assert "pooler" in run.structures["postgres_btree"]["store"]["settings"]["statements"]
+    assert pool.contents() == before
+
+
+def test_a_server_that_would_refuse_its_owners_writes_is_skipped(stack, open_folder, bench):
+    server = servers.memcached(stack, open_folder, ("-m", 4, "-M"))
+    before = server.contents()
+    run = bench(f"--dataset 60k --structures memcached --memcached-url {server.url}")
+    assert "to spare" in run.structures["memcached"]["reason"]
+    assert server.contents() == before
+
+
+def test_a_used_memcached_gives_the_same_memory_again(running, bench):
+    arguments = "--dataset 5k --structures memcached --workloads hit --modes batch --memcached-url"
+    sizes = [
+        bench(arguments, running[servers.memcached].url).structures["memcached"]["memory_bytes"]
+        for _ in range(2)
+    ]
+    assert sizes[0] == sizes[1] > 5000 * 80
+
+
+def test_an_ordinary_redis_account_is_timed_within_a_known_room(running, bench, tmp_path):
+    (node,) = running[servers.redis].nodes
+    node("ACL", "SETUSER", "app", "on", ">app", "~*", "+@all", "-@dangerous")
+    rest = (
+        f"--structures redis_set --workloads hit --redis-url redis://app:app@127.0.0.1:{node.port}"
+    )
+    run = bench(f"--dataset 1k {rest}")
+    assert "redis_set/hit/serial" in run.medians
+    assert "memory_bytes" not in run.structures["redis_set"]
+    assert "Smallest exact: none was measured" in run.table
+    advice = call(RUN_BENCH, "recommend", run.path, "--max-memory", "1GB").stdout
+    assert "its memory could not be measured" in advice
+    for command in (
+        ["report", "--out", tmp_path],
+        ["compare", run.path],
+        ["export", "--format=csv"],
+    ):
+        assert call(RUN_BENCH, *command, run.path).returncode == 0
+
+    for room, reason in (("", "limit is unknown"), ("--server-room 1MB", "over --server-room")):
+        assert reason in bench(f"--dataset 50k {rest} {room}").structures["redis_set"]["reason"]
+    assert bench(f"--dataset 50k {rest} --server-room 20MB").structures["redis_set"]["reason"] == ""
+
+
+@pytest.mark.skipif(servers.mongodb not in servers.STORES, reason="mongod is not installed")
+def test_an_ordinary_mongodb_account_is_timed(stack, open_folder, bench):
+    url = servers.mongodb_account(stack, open_folder)
+    run = bench("--dataset 1k --structures mongodb --workloads hit --mongodb-url", url)
+    assert "mongodb/hit/serial" in run.medians
+    assert "memory_bytes" not in run.structures["mongodb"]
+
+
+def test_the_room_on_a_postgresql_server_is_unknown(running, bench):
+    run = bench(
+        "--dataset 2m --structures postgres_hash --workloads hit --postgres-url",
+        running[servers.postgres].url,
+    )
+    assert "--server-room" in run.structures["postgres_hash"]["reason"]
+
+
 def test_no_message_quotes_a_password(running, tmp_path):
     for store, flag, url in (
         ("redis_set", "--redis-url", running[servers.redis].url.replace("s3cret", "s3cretX")),

@@ -24,6 +24,14 @@ def prefix(open_folder):
     return (open_folder / "first").rename(open_folder / "prefix")
 
 
+def commit_all(folder):
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    succeed(*git, "init", "--initial-branch", "main")
+    succeed(*git, "add", ".")
+    succeed(*git, "commit", "--message", "All of it")
+    return succeed(*git, "rev-parse", "HEAD")
+
+
 def configure(example, folder, *options):
     shutil.copytree(ROOT / "examples" / example, folder / "source")
     succeed("cmake", "-S", folder / "source", "-B", folder / "build", "-G", "Ninja", *options)
@@ -39,6 +47,7 @@ def test_the_installed_program_runs_and_draws_as_an_ordinary_user(prefix, open_f
     } | AS_ORDINARY_USER
     assert succeed(program, "--version", **options).startswith("memberbench 0.")
     succeed(program, "--dataset", "1k", "--workloads", "mixed", *QUICK, **options)
+    assert "batch" in succeed(program, "list", **options).partition("redis_set")[2].split("\n")[0]
     (result,) = open_folder.glob("results/*.json")
     succeed(program, "report", result, "--out", "plots", **options)
     assert "Fastest exact" in (open_folder / "plots/index.html").read_text()
@@ -51,11 +60,13 @@ def test_no_library_is_loaded_from_the_current_folder(tmp_path):
 
 def test_a_custom_contender_gets_the_whole_command_line(prefix, tmp_path):
     build = configure("custom_contender", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    commit = commit_all(tmp_path / "source")
     commands = succeed("cmake", "--build", build, "--verbose")
     arguments = ["--dataset", "1k", "--structures", "by_length,bloom+by_length,static_tree", *QUICK]
     succeed(build / "my_bench", *arguments, "--out", "run.json", cwd=tmp_path)
     document = read_result(tmp_path / "run.json")
     assert [each["status"] for each in document["structures"]] == ["ok"] * 3
+    assert commit.startswith(document["context"]["commit"] or "none")
     assert set(document["context"]["flags"].split()) <= set(commands.split())
     succeed(build / "my_bench", "report", "run.json", "--out", "plots", cwd=tmp_path)
     assert "by_length" in (tmp_path / "plots/index.html").read_text()
@@ -81,8 +92,5 @@ def test_the_structures_come_from_an_installation(prefix, tmp_path):
 def test_the_structures_come_from_a_git_url(tmp_path):
     origin = tmp_path / "origin"
     shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-    succeed(*git, "init", "--initial-branch", "main")
-    succeed(*git, "add", ".")
-    succeed(*git, "commit", "--message", "All of it")
+    commit_all(origin)
     check_signup(configure("signup", tmp_path, f"-DMEMBERBENCH_GIT={origin.as_uri()}"))

@@ -54,6 +54,7 @@ def test_every_store_does_every_workload_on_awkward_keys(bench, open_folder):
     assert str(open_folder) not in run.path.read_text()
     for name in ["sqlite", *SERVED, "blocked_bloom+redis_set"]:
         assert run.structures[name]["memory_bytes"] > 0
+        assert "peak_build_bytes" not in run.structures[name]
         assert run.medians[f"{name}/mixed/serial"]["round_trip_ns"] > 0
         assert {f"{name}/insert/serial", f"{name}/miss/batch/threads:2"} <= set(run.medians)
     settings = {
@@ -62,7 +63,8 @@ def test_every_store_does_every_workload_on_awkward_keys(bench, open_folder):
     for name in ("postgres_btree", "postgres_hash"):
         assert settings[name]["plan"] in ("Index Only Scan", "Index Scan")
         assert settings[name]["batch_plan"] in ("Index Only Scan", "Bitmap Heap Scan")
-        assert run.structures[name]["store"]["disk_bytes"] > 0
+        store = run.structures[name]["store"]
+        assert store.get("disk_bytes", 0) > 0 or "in memory" in store["settings"]["disk"]
     assert settings["memcached"]["evictions"] == "off"
     assert settings["redis_cluster"]["masters"] == "3"
     assert "random password" in settings["redis_cluster"]["transport"]
@@ -106,6 +108,7 @@ def test_an_ordinary_user_can_run_them(open_folder):
     program = shutil.copy(RUN_BENCH, open_folder)
     for library in BUILD.glob("libmemberbench.so.*"):
         shutil.copy(library, open_folder)
+    shutil.copytree(BUILD / "stores", open_folder / "stores")
     names = "sqlite,postgres_hash,redis_set,memcached"
     arguments = ["--dataset", "100", "--structures", names, *QUICK, "--out", "out.json"]
     options = {"user": "nobody", "cwd": open_folder, "env": {"PATH": "/usr/bin"}}
@@ -121,3 +124,34 @@ def test_a_missing_server_or_an_overlong_key_means_skipped(bench):
     assert "apt-get install redis-server" in run.structures["redis_set"]["reason"]
     run = bench("--keys - --structures memcached,postgres_btree", input="x" * 3000)
     assert [each["status"] for each in run.structures.values()] == ["skipped"] * 2
+
+
+def test_a_folder_in_memory_is_not_called_a_disk(bench):
+    run = bench("--dataset 1k --structures sqlite --workloads mixed", env=inside("/dev/shm"))
+    store = run.structures["sqlite"]["store"]
+    assert "disk_bytes" not in store
+    assert "in memory" in store["settings"]["disk"]
+
+
+def test_redis_bloom_takes_what_its_bits_take(bench):
+    run = bench("--dataset 500k --structures redis_bloom --workloads hit --modes batch")
+    assert 1.19 < run.structures["redis_bloom"]["memory_bytes"] / 500_000 < 1.35
+
+
+def test_only_the_clients_in_use_are_loaded(tmp_path):
+    def loaded(structures):
+        arguments = ["--dataset", "10", "--structures", structures, "--workloads", "hit", *QUICK]
+        done = call(RUN_BENCH, *arguments, env=os.environ | {"LD_DEBUG": "files"}, cwd=tmp_path)
+        clients = ("libmongoc", "libpq", "libhiredis", "libmemcached", "libsqlite3")
+        return [each for each in clients if each in done.stderr]
+
+    assert loaded("default") == []
+    assert loaded("sqlite") == ["libsqlite3"]
+
+
+@pytest.mark.skipif(call("unshare", "-m", "true").returncode != 0, reason="it needs to mount")
+def test_a_full_dev_shm_stops_nothing():
+    fill = "mount -t tmpfs -o size=4k none /dev/shm; cat /dev/zero >/dev/shm/full"
+    done = call("unshare", "-m", "sh", "-c", f'{fill}; "$0" list', RUN_BENCH)
+    assert done.returncode == 0
+    assert "batch" in done.stdout.partition("mongodb")[2]

@@ -47,9 +47,21 @@ def test_every_other_contender_is_ranked_or_has_its_reasons():
     assert len(re.findall(r"^  \w", text, re.MULTILINE)) == 11
 
 
-def test_a_tie_is_named():
-    assert re.search(r"Tied with: .*(tsl_robin_set|packed_set)", recommend("--hit-rate 0"))
-    assert "Tied" not in recommend("--hit-rate 1")
+def test_rivals_that_the_rounds_cannot_tell_apart_are_named():
+    text = recommend("--hit-rate 0")
+    assert re.search(r"No winner: too noisy to tell. It is one of .*tsl_robin_set", text)
+    assert not re.search("Tied|No winner", recommend("--hit-rate 1"))
+
+
+@pytest.mark.parametrize("mode", ["serial", "loop", "batch"])
+@pytest.mark.parametrize("workload", ["hit", "miss", "mixed"])
+def test_the_printed_times_bear_out_the_ranking(workload, mode):
+    text = recommend(f"--max-fpr 0.02 --workload {workload} --mode {mode}")
+    lines = re.findall(r"^  \w+ +([\d.]+) ([nu])s", text, re.MULTILINE)
+    times = [float(time) * (1000 if unit == "u" else 1) for time, unit in lines]
+    assert times == sorted(times)
+    ratio = float(re.search(r"Runner-up: \w+: ([\d.]+)x the time", text)[1])
+    assert ratio == pytest.approx(times[1] / times[0], rel=0.012)
 
 
 def test_a_hit_rate_between_those_measured_is_interpolated():
@@ -99,6 +111,7 @@ def test_a_run_ends_with_the_same_verdict(everything):
     assert lines == everything.document["verdict"]["lines"]
     exact = [each for each in everything.structures.values() if each["exact"]]
     smallest = min(exact, key=lambda each: each["memory_bytes"])
-    assert lines[0].startswith(f"Fastest exact:  {winner(path=everything.path)}, ")
+    lowest = re.search(r"Lowest: +([\w+]+)", recommend(path=everything.path))[1]
+    assert re.match(rf"Fastest exact:  no winner \(.*\): {re.escape(lowest)} at ", lines[0])
     assert lines[1].startswith(f"Smallest exact: {smallest['name']}, ")
-    assert not everything.structures[lines[2].split()[2].rstrip(",")]["exact"]
+    assert not everything.structures[re.search(r"(\w+) at ", lines[2])[1]]["exact"]

@@ -1,6 +1,9 @@
+import contextlib
 import copy
+import functools
 import itertools
 import json
+import operator
 import os
 import shutil
 from unittest import mock
@@ -12,9 +15,10 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
-from conftest import RELEASED, ROOT, RUN_BENCH, call, rename
+from conftest import RELEASED, ROOT, RUN_BENCH, call, rename, structure
 from report.figures import Figures
-from report.results import Run
+from report.page import page as render
+from report.results import ResultError, Run, load
 
 HOSTILE = r"<img src=x onerror=document.title=1>$\no{$"
 
@@ -134,3 +138,81 @@ def test_a_bad_result_is_refused(tmp_path, text, cause):
     done = call(ROOT / "scripts/plot.py", tmp_path / "bad.json", "--out", tmp_path)
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+def places(value, path=()):
+    """The path of each field, and of the fields of each list's first and last item."""
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from places(each, (*path, name))
+    elif isinstance(value, list) and value:
+        for index in {0, len(value) - 1}:
+            yield from places(value[index], (*path, index))
+    yield path
+
+
+@pytest.mark.parametrize("bad", [-1, float("nan"), 1e300, "x", None, [], 0])
+def test_a_bad_value_anywhere_is_refused_or_harmless(tmp_path, bad):
+    small = crowd(2)
+    for *parents, last in filter(None, places(small)):
+        document = copy.deepcopy(small)
+        owner = functools.reduce(operator.getitem, parents, document)
+        was_figure = type(owner[last]) in (int, float) and "index" not in str(last)
+        owner[last] = bad
+        (tmp_path / "bad.json").write_text(json.dumps(document))
+        with contextlib.suppress(ResultError):
+            figures = Figures([load(tmp_path / "bad.json")])
+            assert not was_figure or bad == 0 or last in ("mhz_per_cpu", "theory", "seed"), (
+                parents,
+                last,
+            )
+            render(figures.main, [], figures.palette, [])
+
+
+def test_a_negative_size_gets_one_line(edited, tmp_path):
+    path = edited(lambda document: structure(document, "bloom").update(memory_bytes=-1))
+    done = call(RUN_BENCH, "report", path, "--out", tmp_path)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert "memory_bytes must be bigger than or equal to 0" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "reason"),
+    [
+        ("context", {"cpu": "Another"}, "it differs in machine"),
+        ("context", {"huge_pages": "off"}, "it differs in --huge-pages"),
+        ("settings", {"fpr": 0.001}, "it differs in --fpr"),
+        ("settings", {"hit_rate": 0.9}, "it differs in --hit-rate"),
+        ("settings", {"rate": 5000}, "it differs in --rate"),
+        ("dataset", {"fingerprint": "0" * 16}, "it is of other keys"),
+    ],
+)
+def test_only_like_runs_are_joined_and_the_rest_are_named(part, change, reason):
+    other = crowd(2)
+    other[part].update(change)
+    figures = Figures([Run(other, "other.json"), Run(crowd(2), "a.json"), Run(crowd(2), "b.json")])
+    assert [run.name for run in figures.history] == ["a.json", "b.json"]
+    text = render(figures.main, [], figures.palette, figures.notes)
+    assert "shown in full: b.json" in text
+    assert f"other.json is left out: {reason}." in text
+
+
+def test_the_page_counts_the_rounds_that_were_run():
+    document = crowd(2) | {"partial": True}
+    rows = document["benchmarks"]
+    rows[:] = [row for row in rows if row.get("repetition_index", 0) < 3]
+    figures = Figures([Run(document)])
+    assert "median of 3 rounds" in render(figures.main, [], figures.palette, [])
+
+
+def test_a_stores_peak_and_unknown_memory_are_not_drawn():
+    document = crowd(3)
+    document["structures"][0]["store"] = {"settings": {}}
+    document["structures"][2].update(store={"settings": {}}, memory_bytes=0)
+    figures = dict(Figures([Run(document), Run(document)]))
+    blanks = [
+        [text.get_text() for text in axes.texts].count("not measured")
+        for axes in figures["memory"].axes
+    ]
+    assert blanks == [1, 2, 0]
+    assert len(figures["latency_vs_memory"].axes[0].texts) == 2

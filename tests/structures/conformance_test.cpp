@@ -260,9 +260,9 @@ Contenders available() {
   Contenders all = builtin_contenders();
   // Stores are run by tests/cli/test_given_servers.py, which saves each test a server's start.
   const bool stores = std::getenv("MEMBERBENCH_TEST_STORES") != nullptr;
-  std::erase_if(all, [&](const Contender& contender) {
-    return !contender.available() || contender.is_store != stores;
-  });
+  std::erase_if(all, [&](const Contender& contender) { return contender.is_store != stores; });
+  for (Contender& contender : all) contender = contender.loaded();
+  std::erase_if(all, [](const Contender& contender) { return !contender.available(); });
   return all;
 }
 

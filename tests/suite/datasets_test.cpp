@@ -8,6 +8,8 @@
 #include "memberbench/datasets/generate.h"
 #include "memberbench/datasets/key_files/key_file.h"
 #include "memberbench/datasets/queries.h"
+#include "memberbench/datasets/random.h"
+#include "memberbench/structures/detail/hash.h"
 #include "scratch.h"
 
 namespace memberbench::test {
@@ -115,6 +117,17 @@ TEST(KeySet, DerivesAbsentKeysThatLookLikeItsOwn) {
   expect_disjoint_and_distinct(set);
   EXPECT_GE(set.lookalikes, kStreamLength);
   EXPECT_NEAR(mean_length(set.absent), mean_length(set.present), 0.5);
+}
+
+// Results of different releases are compared, so a new workload must not change the others'
+// streams.
+TEST(Stream, DependsOnlyOnItsNameAndTheSeed) {
+  Random random(detail::xxh3("hit", 7));
+  const Stream stream = make_stream(Workload::hit, usernames(), {.seed = 7});
+  for (std::size_t i = 0; i < 100; ++i) {
+    random.fraction();
+    EXPECT_EQ(stream.keys[i], random.pick(usernames().present));
+  }
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <regex>
 
 #include "memberbench/cli/quantities.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/harness/system_files.h"
 #include "memberbench/harness/waves.h"
+#include "memberbench/results/advice.h"
 #include "memberbench/results/output_file.h"
 #include "memberbench/results/table.h"
 #include "memberbench/results/text.h"
@@ -16,7 +18,7 @@ namespace {
 
 TEST(Statistics, MedianIntervalsAreThoseOfTheSignTest) {
   for (const auto& [count, low, high] :
-       {std::tuple{1, 1, 1}, {5, 1, 5}, {8, 1, 8}, {9, 2, 8}, {20, 6, 15}, {100, 40, 61}}) {
+       {std::tuple{6, 1, 6}, {8, 1, 8}, {9, 2, 8}, {20, 6, 15}, {100, 40, 61}}) {
     std::vector<double> values(count);
     std::iota(values.rbegin(), values.rend(), 1);
     const Estimate estimate = median(values);
@@ -24,6 +26,11 @@ TEST(Statistics, MedianIntervalsAreThoseOfTheSignTest) {
     EXPECT_EQ(estimate.low, low);
     EXPECT_EQ(estimate.high, high);
   }
+}
+
+TEST(Statistics, FiveValuesGiveNoInterval) {
+  EXPECT_EQ(median({5, 1, 4, 2, 3}).value, 3);
+  EXPECT_FALSE(median({5, 1, 4, 2, 3}).has_interval());
 }
 
 TEST(Statistics, ProportionsHaveClopperPearsonIntervals) {
@@ -55,21 +62,70 @@ Row row(const std::string& structure, const std::vector<double>& times,
 }
 
 TEST(Ratio, CancelsDriftBetweenRoundsAndWaves) {
-  const Estimate paired = ratio(row("a", {11, 22, 44}), row("b", {10, 20, 40}));
+  const Estimate paired =
+      ratio(row("a", {11, 22, 44, 11, 22, 44}), row("b", {10, 20, 40, 10, 20, 40}));
   EXPECT_DOUBLE_EQ(paired.low, 1.1);
   EXPECT_DOUBLE_EQ(paired.high, 1.1);
   EXPECT_DOUBLE_EQ(ratio(row("a", {30}, 200), row("b", {10}, 100)).value, 1.5);
 }
 
-TEST(Table, MarksTheFastestAndItsTies) {
-  memberbench::Run run{.dataset = {.keys = 1}};
-  for (const char* name : {"a", "b", "c"})
-    run.structures.push_back({.name = name, .family = "hash"});
-  run.rows = {row("a", {10, 20, 40}), row("b", {11, 22, 44}), row("c", {90, 91, 92})};
-  EXPECT_NE(result_table(run).find("  a 20.0*\n  b 22.0\n  c 91.0\n"), std::string::npos)
-      << result_table(run);
-  run.rows[1] = row("b", {9, 22, 44});
-  EXPECT_NE(result_table(run).find("  a 20.0=\n  b 22.0=\n  c 91.0\n"), std::string::npos);
+memberbench::Run run_of(const std::vector<Row>& rows) {
+  memberbench::Run run{.dataset = {.keys = 1}, .rows = rows};
+  for (const Row& each : rows) {
+    run.structures.push_back({.name = each.id.structure,
+                              .family = "hash",
+                              .exact = true,
+                              .build = Build{.memory_bytes = 8},
+                              .check = Check{.fpr = {.trials = 1}}});
+  }
+  return run;
+}
+
+Row busy(Row row, double share) {
+  for (Sample& sample : row.samples) sample.cpu_share = share;
+  return row;
+}
+
+// Returns the times of the table's rows, each with its mark.
+std::string marked_times(const memberbench::Run& run) {
+  const std::string table = result_table(run);
+  const std::regex row(R"(\n  \w .* (\S+)(?=\n))");
+  std::string times;
+  for (std::sregex_iterator each(table.begin(), table.end(), row), end; each != end; ++each)
+    times += each->str(1) + " ";
+  return times;
+}
+
+TEST(Standing, KeepsTheSameApartFromTooNoisyToTell) {
+  const Row a = row("a", {10, 20, 40, 10, 20, 40});
+  const Row c = row("c", {900, 910, 920, 900, 910, 920});
+  const auto expect = [&](const Row& b, const std::string& marks, const std::string& line) {
+    const memberbench::Run run = run_of({a, b, c});
+    EXPECT_EQ(marked_times(run), marks);
+    EXPECT_EQ(verdict(run)->lines[0], "Fastest exact:  " + line);
+  };
+  expect(row("b", {11, 22, 44, 11, 22, 44}), "20.0* 22.0 910 ", "a, 20.0 ns, 8 B");
+  expect(row("b", {9.5, 21, 42, 10, 21, 42}), "20.0= 21.0= 910 ", "a, 20.0 ns, 8 B; tied with b");
+  expect(row("b", {9, 30, 60, 15, 30, 60}), "20.0? 30.0? 910 ",
+         "no winner (too noisy to tell): a at 20.0 ns, or b");
+  expect(busy(row("b", {50, 100, 200, 50, 100, 200}), 0.2), "20.0? 100~ 910 ",
+         "no winner (busy machine): a at 20.0 ns, or b");
+  expect(busy(row("b", {500, 500, 500, 500, 500, 500}), 0.5), "20.0* 500~ 910 ", "a, 20.0 ns, 8 B");
+}
+
+TEST(Standing, NeedsSixRounds) {
+  const memberbench::Run run = run_of({row("a", {11, 11, 11}), row("b", {9178, 9178, 9178})});
+  EXPECT_EQ(marked_times(run), "11.0 9178 ");
+  EXPECT_EQ(verdict(run)->lines[0],
+            "Fastest exact:  no winner (too few rounds): a at 11.0 ns, or b");
+}
+
+// Round by round, b is the faster in four rounds of seven, though its median is twice a's.
+TEST(Recommendation, RanksByTheTimesThatItPrints) {
+  const std::string text = recommendation(
+      run_of({row("b", {9, 9, 20, 29, 29, 20, 20}), row("a", {10, 10, 10, 30, 30, 10, 10})}), {});
+  EXPECT_NE(text.find("Lowest:    a, 10.0 ns, 8 B\nRunner-up: b: 2.00x the time"), text.npos)
+      << text;
 }
 
 TEST(Text, ShowsThreeDigits) {

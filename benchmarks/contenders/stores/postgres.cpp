@@ -1,16 +1,26 @@
 #include "memberbench/contenders/stores/postgres.h"
 
+#include <absl/strings/str_replace.h>
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <array>
 #include <set>
-#include <utility>
 
 namespace memberbench::stores {
 namespace {
 
 namespace fs = std::filesystem;
+
+// `{0}` stands for the table.
+constexpr const char* kHas = "SELECT 1 FROM {0} WHERE k = $1::bytea";
+constexpr const char* kHasAny = "SELECT k FROM {0} WHERE k = ANY($1::bytea[])";
+// A hash index cannot be unique, so both kinds look first.
+constexpr const char* kInsert =
+    "INSERT INTO {0} SELECT $1::bytea WHERE NOT EXISTS (SELECT 1 FROM {0} WHERE k = $1::bytea)";
+constexpr const char* kErase = "DELETE FROM {0} WHERE k = $1::bytea";
+constexpr const char* kPage = "SELECT k FROM {0} WHERE k >= $1::bytea ORDER BY k LIMIT $2::int";
+constexpr const char* kPing = "SELECT 1";
 
 // The binary formats of COPY and of arrays count in big-endian words.
 void add_word(std::string& to, std::size_t number) {
@@ -76,10 +86,17 @@ Postgres::Postgres(const Site& site, std::string method)
     : site_(site), method_(std::move(method)), connection_(connect_to(site.url), PQfinish) {
   if (PQstatus(connection_.get()) != CONNECTION_OK)
     fail("it could not connect to PostgreSQL", PQerrorMessage(connection_.get()));
-  // For this session only. On a small table the planner would rightly ignore the index.
-  execute("SET client_min_messages = error; SET enable_seqscan = off; SET enable_bitmapscan = " +
-          std::string(method_ == "hash" ? "on" : "off") +
-          "; SET plan_cache_mode = force_generic_plan; SET jit = off; PREPARE ping AS SELECT 1");
+  PQsetNoticeProcessor(
+      connection_.get(), [](void*, const char*) {}, nullptr);
+  // A pooler makes up the process id that it gives on connecting.
+  is_pooled_ =
+      execute("SELECT pg_backend_pid()") != std::to_string(PQbackendPID(connection_.get()));
+  if (is_pooled_) return;
+  // These end with the connection. On a small table the planner would rightly ignore the index.
+  execute(
+      fmt::format("SET enable_seqscan = off; SET enable_bitmapscan = {}; "
+                  "SET plan_cache_mode = force_generic_plan; SET jit = off",
+                  method_ == "hash" ? "on" : "off"));
 }
 
 Postgres::Result Postgres::checked(PGresult* result) {
@@ -99,21 +116,8 @@ std::string Postgres::execute(const std::string& sql) {
   return PQntuples(result.get()) > 0 ? std::string(field(*result, 0)) : "";
 }
 
-void Postgres::prepare() {
-  if (std::exchange(prepared_, true)) return;
-  execute(
-      "PREPARE has(bytea) AS SELECT 1 FROM {0} WHERE k = $1;"
-      "PREPARE has_any(bytea[]) AS SELECT k FROM {0} WHERE k = ANY($1);"
-      // A hash index cannot be unique, so both kinds look first.
-      "PREPARE put(bytea) AS INSERT INTO {0} SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM {0} WHERE k "
-      "= $1);"
-      "PREPARE take(bytea) AS DELETE FROM {0} WHERE k = $1;"
-      "PREPARE page(bytea, int) AS SELECT k FROM {0} WHERE k >= $1 ORDER BY k LIMIT $2");
-}
-
-Postgres::Result Postgres::run(const char* statement,
+Postgres::Result Postgres::run(const char* sql,
                                std::initializer_list<std::string_view> parameters) {
-  if (parameters.size() > 0) prepare();  // a ping needs no table
   std::array<const char*, 2> values{};
   std::array<int, 2> lengths{};
   constexpr std::array kBinary{1, 1};
@@ -122,7 +126,19 @@ Postgres::Result Postgres::run(const char* statement,
     values.at(count) = parameter.empty() ? "" : parameter.data();  // a null pointer would be NULL
     lengths.at(count++) = static_cast<int>(parameter.size());
   }
-  return checked(PQexecPrepared(connection_.get(), statement, count, values.data(), lengths.data(),
+  const auto text = [&] { return fmt::format(fmt::runtime(sql), site_.name); };
+  PGconn* connection = connection_.get();
+  if (is_pooled_) {
+    return checked(PQexecParams(connection, text().c_str(), count, nullptr, values.data(),
+                                lengths.data(), kBinary.data(), 1));
+  }
+  const std::size_t place = std::ranges::find(prepared_, sql) - prepared_.begin();
+  const std::string name = "s" + std::to_string(place);
+  if (place == prepared_.size()) {
+    checked(PQprepare(connection, name.c_str(), text().c_str(), 0, nullptr));
+    prepared_.push_back(sql);
+  }
+  return checked(PQexecPrepared(connection, name.c_str(), count, values.data(), lengths.data(),
                                 kBinary.data(), 1));
 }
 
@@ -151,16 +167,24 @@ void Postgres::load(Keys keys, const Options& /*options*/) {
   while (PGresult* result = PQgetResult(connection_.get())) checked(result);
   execute(fmt::format("CREATE {} INDEX {{0}}_index ON {{0}} USING {} (k); ANALYZE {{0}}; COMMIT",
                       method_ == "btree" ? "UNIQUE" : "", method_));
-  if (site_.is_private) {
+  if (has_extensions()) {
     execute("CREATE EXTENSION pg_prewarm; CREATE EXTENSION pg_buffercache");
     execute("SELECT pg_prewarm('{0}'), pg_prewarm('{0}_index')");
-    execute("CHECKPOINT");  // now, rather than in the background while others are timed
   }
+  // This is done now, rather than in the background while others are timed.
+  if (site_.is_private) execute("CHECKPOINT");
+}
+
+// They are never added to a given server, and some systems package them apart.
+bool Postgres::has_extensions() {
+  return site_.is_private && execute(
+                                 "SELECT count(*) FROM pg_available_extensions"
+                                 " WHERE name IN ('pg_prewarm', 'pg_buffercache')") == "2";
 }
 
 void Postgres::drop() { execute("DROP TABLE IF EXISTS {0}"); }
 
-bool Postgres::contains(std::string_view key) { return PQntuples(run("has", {key}).get()) > 0; }
+bool Postgres::contains(std::string_view key) { return PQntuples(run(kHas, {key}).get()) > 0; }
 
 void Postgres::contains_all(Keys keys, bool* found) {
   constexpr std::size_t kByteaType = 17;
@@ -170,7 +194,7 @@ void Postgres::contains_all(Keys keys, bool* found) {
        {std::size_t{1}, std::size_t{0}, kByteaType, keys.size(), std::size_t{1}})
     add_word(array, word);
   for (const std::string_view key : keys) add_field(array, key);
-  const Result result = run("has_any", {array});
+  const Result result = run(kHasAny, {array});
   FoundKeys rows;
   for (int row = 0; row < PQntuples(result.get()); ++row) rows.add(field(*result, row));
   rows.answer(keys, found);
@@ -178,42 +202,48 @@ void Postgres::contains_all(Keys keys, bool* found) {
 
 bool Postgres::insert(std::string_view key) {
   check_length(key);
-  return *PQcmdTuples(run("put", {key}).get()) != '0';
+  return *PQcmdTuples(run(kInsert, {key}).get()) != '0';
 }
 
-bool Postgres::erase(std::string_view key) { return *PQcmdTuples(run("take", {key}).get()) != '0'; }
+bool Postgres::erase(std::string_view key) { return *PQcmdTuples(run(kErase, {key}).get()) != '0'; }
 
 std::vector<std::string> Postgres::first_from(std::string_view from, std::size_t count) {
   std::string limit;
   add_word(limit, count);
-  const Result result = run("page", {from, limit});
+  const Result result = run(kPage, {from, limit});
   std::vector<std::string> keys;
   keys.reserve(count);
   for (int row = 0; row < PQntuples(result.get()); ++row) keys.emplace_back(field(*result, row));
   return keys;
 }
 
-void Postgres::ping() { run("ping", {}); }
+void Postgres::ping() { run(kPing, {}); }
+
+// Returns the kind of scan that the server chooses for a statement with this argument.
+std::string Postgres::plan(const char* sql, const char* argument) {
+  const std::string first_line =
+      execute(is_pooled_ ? "EXPLAIN " + absl::StrReplaceAll(sql, {{"$1", argument}})
+                         : fmt::format("PREPARE planned AS {}; EXPLAIN EXECUTE planned({})", sql,
+                                       argument));
+  if (!is_pooled_) execute("DEALLOCATE planned");
+  return first_line.substr(0, std::min(first_line.find(" using "), first_line.find(" on ")));
+}
 
 StoreReport Postgres::report() {
-  prepare();
   const std::uint64_t disk = std::stoull(execute("SELECT pg_total_relation_size('{0}')"));
-  const auto plan = [this](const char* call) {
-    const std::string first_line = execute(std::string("EXPLAIN (COSTS off) EXECUTE ") + call);
-    return first_line.substr(0, std::min(first_line.find(" using "), first_line.find(" on ")));
-  };
   StoreReport report{
       .memory_bytes = disk,
       .disk_bytes = disk,
       .settings = {{"transport", describe_transport(site_, *PQhost(connection_.get()) == '/')},
                    {"memory", "the size of the table and index, as if all were cached"},
-                   {"plan", plan("has('k')")},
-                   {"batch_plan", plan("has_any(ARRAY['k'::bytea])")},
+                   {"plan", plan(kHas, "'k'")},
+                   {"batch_plan", plan(kHasAny, "array_fill('k'::bytea, ARRAY[256])")},
+                   {"statements", is_pooled_ ? "planned each time, behind a pooler" : "prepared"},
                    {"version", execute("SHOW server_version")}}};
   for (const char* setting : {"fsync", "synchronous_commit", "shared_buffers"}) {
     report.settings[setting] = execute(std::string("SHOW ") + setting);
   }
-  if (site_.is_private) {
+  if (has_extensions()) {
     report.settings["memory"] = "the shared buffers that hold the table and index";
     report.memory_bytes = std::stoull(execute(
         "SELECT count(*) * current_setting('block_size')::int FROM pg_buffercache"

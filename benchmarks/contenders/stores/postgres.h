@@ -20,6 +20,10 @@ class Postgres {
   Postgres(const Site& site, std::string method);
 
   void load(Keys keys, const Options& options);
+  // SQL has no way to ask how much disk is free.
+  static Room room_for(const Load& load) {
+    return {.needed = 150 * load.keys + 4 * load.key_bytes, .is_on_disk = true};
+  }
   void drop();
   bool contains(std::string_view key);
   void contains_all(Keys keys, bool* found);
@@ -36,14 +40,17 @@ class Postgres {
 
   Result checked(PGresult* result);
   std::string execute(const std::string& sql);
-  void prepare();
-  Result run(const char* statement, std::initializer_list<std::string_view> parameters);
+  Result run(const char* sql, std::initializer_list<std::string_view> parameters);
+  std::string plan(const char* sql, const char* argument);
+  bool has_extensions();
   void check_length(std::string_view key) const;
 
   const Site& site_;
   std::string method_;
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
-  bool prepared_ = false;
+  // Behind a pooler, the session passes to other clients, so nothing may be set or prepared in it.
+  bool is_pooled_ = true;
+  std::vector<const char*> prepared_;  // Each statement is named by its place here.
 };
 
 }  // namespace memberbench::stores

@@ -3,6 +3,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include <thread>
+
 namespace memberbench::stores {
 namespace {
 
@@ -11,7 +13,8 @@ constexpr timeval kConnectTimeout{.tv_sec = 10};
 }  // namespace
 
 Redis::Redis(const Address& address)
-    : context_(address.socket.empty()
+    : address_(address),
+      context_(address.socket.empty()
                    ? redisConnectWithTimeout(address.host.c_str(), address.port, kConnectTimeout)
                    : redisConnectUnixWithTimeout(address.socket.c_str(), kConnectTimeout),
                redisFree) {
@@ -68,39 +71,58 @@ Reply Redis::call(Words words, Keys more) {
 }
 
 std::string Redis::info(std::string_view field, Words command) {
-  const std::string lines(text(*call(command)));
+  append(command);
+  const std::string lines(text(*receive()));
   for (const auto line : absl::StrSplit(lines, "\r\n")) {
     const std::pair<std::string, std::string> entry = absl::StrSplit(line, absl::MaxSplits(':', 1));
     if (entry.first == field) return entry.second;
   }
-  return "0";
+  return "";
 }
 
-std::int64_t Redis::used_memory() {
-  return std::stoll(info("used_memory")) - std::stoll(info("mem_clients_normal"));
+Bytes Redis::used_memory() {
+  append({"QUIT"});
+  receive();
+  *this = Redis(address_);
+  // What an earlier run unlinked may still be being freed.
+  for (int waits = 0; waits < 500 && parse_bytes(info("lazyfree_pending_objects")) > 0; ++waits)
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  return growth(parse_bytes(info("mem_clients_normal")).value_or(0),
+                parse_bytes(info("used_memory")));
 }
 
-void Redis::check_no_eviction(std::uint64_t bytes) {
-  const std::uint64_t limit = std::stoull(info("maxmemory"));
-  if (limit != 0 && std::stoull(info("used_memory")) + bytes > limit) {
-    throw CannotHold("the server is too near its maxmemory to take the keys and keep its own");
-  }
+Room Redis::room_for(const Load& load) {
+  const Bytes limit = parse_bytes(info("maxmemory"));
+  return {.needed = 1'000'000 + 100 * load.keys + 2 * load.key_bytes,
+          .limit = limit == 0 ? parse_bytes(info("total_system_memory")) : limit,
+          .used = parse_bytes(info("used_memory"))};
 }
 
-StoreReport Redis::report(const Site& site, std::int64_t used_when_empty) {
+std::map<std::string, std::string> Redis::settings(const Site& site) {
   append({"CONFIG", "GET", "save"});  // which a hosted server may refuse
   const Reply save = receive();
-  std::string snapshots = save->elements == 2 ? std::string(text(*save->element[1])) : "unknown";
-  return {.memory_bytes = static_cast<std::uint64_t>(
-              std::max<std::int64_t>(used_memory() - used_when_empty, 0)),
-          .settings = {
-              {"version", info("redis_version")},
-              {"transport", describe_transport(site, context_->connection_type == REDIS_CONN_UNIX)},
-              {"memory", "used_memory, less client buffers"},
-              {"appendonly", info("aof_enabled") == "1" ? "yes" : "no"},
-              {"save", snapshots.empty() ? "never" : snapshots}}};
+  const std::string snapshots =
+      save->elements == 2 ? std::string(text(*save->element[1])) : "unknown";
+  // Valkey gives a fixed redis_version.
+  const std::string valkey = info("valkey_version");
+  const std::string version = valkey.empty() ? info("redis_version") : "Valkey " + valkey;
+  const std::string appends = info("aof_enabled");
+  return {{"version", version.empty() ? "unknown" : version},
+          {"transport", describe_transport(site, context_->connection_type == REDIS_CONN_UNIX)},
+          {"memory", "used_memory, less client buffers"},
+          {"appendonly", appends.empty()  ? "unknown"
+                         : appends == "1" ? "yes"
+                                          : "no"},
+          {"save", snapshots.empty() ? "never" : snapshots}};
 }
 
+// From Redis 7, each command's first use allocates a histogram, which would count as keys.
+void Redis::stop_tracking_latency() {
+  append({"CONFIG", "SET", "latency-tracking", "no"});
+  receive();
+}
+
+// These options, and the cluster's, are all known to Redis 6.2.
 PrivateServer::Command Redis::server_command(const std::string& socket) {
   return {find_program("redis-server", "apt-get install redis-server"),
           "--port",
@@ -110,15 +132,7 @@ PrivateServer::Command Redis::server_command(const std::string& socket) {
           "--save",
           "",
           "--appendonly",
-          "no",
-          "--latency-tracking",
           "no"};
-}
-
-std::uint64_t redis_bytes(Keys keys) {
-  std::uint64_t bytes = 2 << 20;
-  for (const std::string_view key : keys) bytes += 100 + 2 * key.size();
-  return bytes;
 }
 
 std::unique_ptr<PrivateServer> RedisValue::start_server(std::size_t /*keys*/) {
@@ -126,6 +140,7 @@ std::unique_ptr<PrivateServer> RedisValue::start_server(std::size_t /*keys*/) {
   auto server = std::make_unique<PrivateServer>();
   const auto socket = server->folder() / "redis.sock";
   server->start({command}, [&] { return accepts_connections(socket); });
+  Redis(Address{.socket = socket}).stop_tracking_latency();
   server->url = "unix:" + escaped(socket);
   return server;
 }

@@ -36,23 +36,25 @@ class Redis {
   Reply call(Words words, Keys more = {});
   static Reply checked(Reply reply);
 
-  // A field of INFO, or of another command that answers in its format.
+  // Returns a field of INFO, or of another command that answers in its format. It is empty if the
+  // server omits the field, or if this account may not ask.
   std::string info(std::string_view field, Words command = {"INFO"});
-  // What the server has allocated, less its clients' buffers.
-  std::int64_t used_memory();
-  // Throws CannotHold if this much more would make the server evict what it holds.
-  void check_no_eviction(std::uint64_t bytes);
-  StoreReport report(const Site& site, std::int64_t used_when_empty);
+  // Returns what the server has allocated, less its clients' buffers. It reconnects first, since
+  // the server's account of those buffers lags behind a load.
+  Bytes used_memory();
+  // For a set or a hash of the keys.
+  Room room_for(const Load& load);
+  std::map<std::string, std::string> settings(const Site& site);
 
+  // For a private server only.
+  void stop_tracking_latency();
   static PrivateServer::Command server_command(const std::string& socket);
 
  private:
+  Address address_;
   std::unique_ptr<redisContext, decltype(&redisFree)> context_;
   std::string command_;
 };
-
-// A generous estimate of what a set or a hash of these keys takes.
-std::uint64_t redis_bytes(Keys keys);
 
 // What the clients that keep everything under one Redis key have in common.
 class RedisValue {
@@ -61,7 +63,7 @@ class RedisValue {
   static constexpr const char* kUrlVariable = "MEMBERBENCH_REDIS_URL";
 
   struct Shared {
-    std::int64_t used_when_empty = 0;
+    Bytes used_when_empty;
   };
 
   static std::unique_ptr<PrivateServer> start_server(std::size_t keys);
@@ -70,13 +72,14 @@ class RedisValue {
 
   void drop() { redis_.call({"UNLINK", site_.name}); }
   void ping() { redis_.call({"PING"}); }
-  StoreReport report() { return redis_.report(site_, shared_.used_when_empty); }
+  Room room_for(const Load& load) { return redis_.room_for(load); }
+  StoreReport report() {
+    return {.memory_bytes = growth(shared_.used_when_empty, redis_.used_memory()),
+            .settings = redis_.settings(site_)};
+  }
 
  protected:
-  void start_loading(std::uint64_t bytes) {
-    redis_.check_no_eviction(bytes);
-    shared_.used_when_empty = redis_.used_memory();
-  }
+  void start_loading() { shared_.used_when_empty = redis_.used_memory(); }
 
   bool is_one(std::string_view command, std::string_view key) {
     return redis_.call({command, site_.name, key})->integer == 1;

@@ -17,19 +17,28 @@ constexpr int kNodes = 3;
 constexpr std::size_t kShards = 1024;
 constexpr const char* kLoopback = "127.0.0.1";
 
-// Ports that are free now. If one is taken before its node binds it, that node exits and never
-// answers on its Unix socket, so no stranger's port is ever contacted.
+// Binds a new socket to the port, or to any for 0. Returns the port, or 0 if it is taken.
+int hold_port(int port, std::vector<Descriptor>& held) {
+  const int listener = held.emplace_back(checked(socket(AF_INET, SOCK_STREAM, 0), "socket")).get();
+  sockaddr_in address{
+      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  if (bind(listener, reinterpret_cast<sockaddr*>(&address), size) != 0) return 0;
+  getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size);
+  return ntohs(address.sin_port);
+}
+
+// Returns ports that are free now, as are those 10,000 higher, which the nodes take for their bus.
+// If one is taken before its node binds it, that node exits and never answers on its Unix socket,
+// so no stranger's port is ever contacted.
 std::vector<std::string> free_ports(int count) {
+  constexpr int kBusOffset = 10'000;
   std::vector<Descriptor> held;
   std::vector<std::string> ports;
   while (std::ssize(ports) < count) {
-    const int listener =
-        held.emplace_back(checked(socket(AF_INET, SOCK_STREAM, 0), "socket")).get();
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    checked(bind(listener, reinterpret_cast<sockaddr*>(&address), size), "bind");
-    getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size);
-    ports.push_back(std::to_string(ntohs(address.sin_port)));
+    const int bus = hold_port(0, held);
+    if (bus > kBusOffset && hold_port(bus - kBusOffset, held) != 0)
+      ports.push_back(std::to_string(bus - kBusOffset));
   }
   return ports;
 }
@@ -41,14 +50,13 @@ long long slot_of(std::string_view name) {
 }  // namespace
 
 std::unique_ptr<PrivateServer> RedisCluster::start_server(std::size_t /*keys*/) {
-  const std::vector<std::string> ports = free_ports(2 * kNodes);  // for clients, then for the bus
+  const std::vector<std::string> ports = free_ports(kNodes);
   std::vector<PrivateServer::Command> commands;
   for (int i = 0; i < kNodes; ++i) {
     auto& command = commands.emplace_back(Redis::server_command(fmt::format("{}.sock", i)));
-    command.insert(command.end(),
-                   {"--port", ports[i], "--cluster-port", ports[kNodes + i], "--bind", kLoopback,
-                    "--cluster-enabled", "yes", "--cluster-config-file", fmt::format("{}.conf", i),
-                    "--include", "password.conf"});
+    command.insert(command.end(), {"--port", ports[i], "--bind", kLoopback, "--cluster-enabled",
+                                   "yes", "--cluster-config-file", fmt::format("{}.conf", i),
+                                   "--include", "password.conf"});
   }
   auto server = std::make_unique<PrivateServer>();
   const std::string password = random_token() + random_token();
@@ -61,11 +69,13 @@ std::unique_ptr<PrivateServer> RedisCluster::start_server(std::size_t /*keys*/) 
     const auto socket = server->folder() / fmt::format("{}.sock", i);
     server->wait_until([&] { return accepts_connections(socket); });
     Redis& node = nodes.emplace_back(Address{.socket = socket, .password = password});
-    node.call({"CLUSTER", "ADDSLOTSRANGE", std::to_string(kSlots * i / kNodes),
-               std::to_string(kSlots * (i + 1) / kNodes - 1)});
+    node.stop_tracking_latency();
+    std::vector<std::string> slots;
+    for (int slot = kSlots * i / kNodes; slot < kSlots * (i + 1) / kNodes; ++slot)
+      slots.push_back(std::to_string(slot));
+    node.call({"CLUSTER", "ADDSLOTS"}, std::vector<std::string_view>(slots.begin(), slots.end()));
     node.call({"CLUSTER", "SET-CONFIG-EPOCH", std::to_string(i + 1)});
-    for (int met = 0; met < i; ++met)
-      node.call({"CLUSTER", "MEET", kLoopback, ports[met], ports[kNodes + met]});
+    for (int met = 0; met < i; ++met) node.call({"CLUSTER", "MEET", kLoopback, ports[met]});
   }
   for (Redis& node : nodes)
     server->wait_until([&] { return node.info("cluster_state", {"CLUSTER", "INFO"}) == "ok"; });
@@ -155,14 +165,7 @@ void RedisCluster::contains_all(Keys keys, bool* found) {
 void RedisCluster::load(Keys keys, const Options& /*options*/) {
   std::vector<std::vector<std::string_view>> members(shards_.size());
   for (const std::string_view key : keys) members[&shard_of(key) - shards_.data()].push_back(key);
-  std::map<Redis*, std::vector<std::string_view>> by_node;
-  for (std::size_t i = 0; i < shards_.size(); ++i) {
-    std::ranges::copy(members[i], std::back_inserter(by_node[shards_[i].node]));
-  }
-  for (const auto& [node, its_keys] : by_node) {
-    node->check_no_eviction(redis_bytes(its_keys));
-    shared_.used_when_empty += node->used_memory();
-  }
+  shared_.used_when_empty = used_memory();
   for (std::size_t i = 0; i < shards_.size(); ++i) {
     in_requests(members[i], kLoadDepth, [&](Keys some) { call(shards_[i], "SADD", some); });
   }
@@ -172,12 +175,34 @@ void RedisCluster::drop() {
   for (Shard& shard : shards_) call(shard, "UNLINK", {});
 }
 
+// Returns the room of the master that the load would leave with the least.
+Room RedisCluster::room_for(const Load& load) {
+  std::vector<Room> rooms;
+  for (Redis* node : masters()) {
+    const std::uint64_t shards = std::ranges::count(shards_, node, &Shard::node);
+    rooms.push_back(
+        node->room_for({load.keys * shards / kShards, load.key_bytes * shards / kShards}));
+  }
+  return *std::ranges::min_element(rooms, {}, [](const Room& room) {
+    if (!room.limit || !room.used) return -HUGE_VAL;
+    return 0.9 * static_cast<double>(*room.limit) - static_cast<double>(*room.used + room.needed);
+  });
+}
+
+Bytes RedisCluster::used_memory() {
+  std::uint64_t total = 0;
+  for (Redis* node : masters()) {
+    const Bytes used = node->used_memory();
+    if (!used) return std::nullopt;
+    total += *used;
+  }
+  return total;
+}
+
 StoreReport RedisCluster::report() {
-  const std::vector<Redis*> nodes = masters();
-  std::int64_t others = 0;
-  for (Redis* node : std::span(nodes).subspan(1)) others += node->used_memory();
-  StoreReport report = nodes.front()->report(site_, shared_.used_when_empty - others);
-  report.settings["masters"] = std::to_string(nodes.size());
+  StoreReport report{.memory_bytes = growth(shared_.used_when_empty, used_memory()),
+                     .settings = masters().front()->settings(site_)};
+  report.settings["masters"] = std::to_string(masters().size());
   return report;
 }
 

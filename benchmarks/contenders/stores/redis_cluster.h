@@ -14,7 +14,7 @@ class RedisCluster {
   static constexpr const char* kUrlVariable = "MEMBERBENCH_REDIS_CLUSTER_URL";
 
   struct Shared {
-    std::int64_t used_when_empty = 0;
+    Bytes used_when_empty;
   };
 
   // Three masters. A cluster's nodes can only speak TCP, so they get a random password.
@@ -23,6 +23,7 @@ class RedisCluster {
   RedisCluster(const Site& site, Shared& shared);
 
   void load(Keys keys, const Options& options);
+  Room room_for(const Load& load);
   void drop();
   bool contains(std::string_view key) { return call(shard_of(key), "SISMEMBER", {&key, 1}) == 1; }
   bool insert(std::string_view key) { return call(shard_of(key), "SADD", {&key, 1}) == 1; }
@@ -43,6 +44,7 @@ class RedisCluster {
   }
   Redis& node_at(const std::string& host, int port);
   std::vector<Redis*> masters() const;
+  Bytes used_memory();
   void read_slot_map();
   long long call(Shard& shard, std::string_view command, Keys arguments);
   long long follow(Reply reply, Shard& shard, std::string_view command, Keys arguments);

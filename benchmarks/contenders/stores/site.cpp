@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <grp.h>
+#include <linux/magic.h>
 #include <pwd.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <uriparser/Uri.h>
@@ -21,6 +23,7 @@
 
 #include "memberbench/harness/contender.h"
 #include "memberbench/harness/posix.h"
+#include "memberbench/results/text.h"
 
 namespace memberbench::stores {
 namespace {
@@ -152,6 +155,37 @@ void PrivateServer::fail_with_log() const {
   const std::string text = log.str();
   constexpr std::size_t kTail = 1500;
   fail("its server did not start", text.substr(std::max(text.size(), kTail) - kTail));
+}
+
+void Room::check(Bytes allowed) const {
+  const std::string need = "the keys need up to " + byte_size(static_cast<double>(needed));
+  if (limit && used) {
+    // A tenth of the limit is left for the server's owner.
+    const std::uint64_t spare = std::max(*limit / 10 * 9, *used) - *used;
+    if (needed > spare) {
+      throw CannotHold(fmt::format("{}, and the server has {} to spare", need,
+                                   byte_size(static_cast<double>(spare))));
+    }
+  } else if (!allowed && needed > (is_on_disk ? 256'000'000 : 4'000'000)) {
+    throw CannotHold(need + ", and the server's limit is unknown; --server-room allows it");
+  }
+  if (allowed && needed > *allowed) throw CannotHold(need + ", which is over --server-room");
+}
+
+Bytes growth(Bytes before, Bytes after) {
+  return before && after > before ? Bytes(*after - *before) : std::nullopt;
+}
+
+Bytes parse_bytes(std::string_view text) {
+  std::uint64_t number = 0;
+  const bool is_number = std::from_chars(text.begin(), text.end(), number).ec == std::errc();
+  return is_number ? Bytes(number) : std::nullopt;
+}
+
+bool is_in_memory(const fs::path& folder) {
+  struct statfs system {};
+  return statfs(folder.c_str(), &system) == 0 &&
+         (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
 }
 
 Address Address::parse(const std::string& url, const std::string& scheme, int default_port) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "memberbench/contenders/stores/janitor.h"
+#include "memberbench/results/model.h"
 
 namespace memberbench::stores {
 
@@ -65,6 +66,34 @@ struct Site {
   std::string name;
   bool is_private = false;
 };
+
+// The keys that a store is about to take.
+struct Load {
+  std::uint64_t keys = 0;
+  std::uint64_t key_bytes = 0;
+  double fpr = 0;
+};
+
+// What a load would take on a given server, and what the server has to spare.
+struct Room {
+  std::uint64_t needed = 0;
+  bool is_on_disk = false;
+  // Both are nothing if they cannot be read, which does not mean that there is no limit.
+  Bytes limit;
+  Bytes used;
+
+  // Throws CannotHold unless the load is known to fit, or is tiny, or is within `allowed`.
+  void check(Bytes allowed) const;
+};
+
+// Returns how much a server's figure has grown, or nothing if the readings do not show that.
+Bytes growth(Bytes before, Bytes after);
+
+// Returns the number that a server gave as text, or nothing if it gave none.
+Bytes parse_bytes(std::string_view text);
+
+// Returns whether the folder's file system is memory, where there is no disk and a sync is free.
+bool is_in_memory(const std::filesystem::path& folder);
 
 // redis://[USER][:PASSWORD]@HOST[:PORT][/DATABASE] and the like, or unix:///PATH.
 struct Address {

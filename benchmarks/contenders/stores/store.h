@@ -66,7 +66,9 @@ class Store {
     if (const std::string given = given_url(Client::kUrlVariable); !given.empty()) {
       site_ = {given, "memberbench_" + random_token(), false};
       // Before there is a janitor, which must not inherit a connection, nor be left a dead server.
-      Client(site_, shared_).ping();
+      Client(site_, shared_)
+          .room_for(load_of(keys, options))
+          .check(parse_bytes(given_url("MEMBERBENCH_SERVER_ROOM")));
       janitor_.emplace([] {}, [this] { Client(site_, shared_).drop(); });
     } else {
       server_ = Client::start_server(std::max(keys.size(), options.capacity));
@@ -115,9 +117,26 @@ class Store {
   }
 
   void ping() const { Lease(*this)->ping(); }
-  StoreReport report() const { return Lease(*this)->report(); }
+
+  StoreReport report() const {
+    StoreReport report = Lease(*this)->report();
+    if (report.disk_bytes && server_ && is_in_memory(server_->folder())) {
+      report.disk_bytes.reset();
+      report.settings["disk"] = "none: the temporary folder is in memory, so a sync costs nothing";
+    }
+    return report;
+  }
 
  private:
+  // Keys that are yet to be inserted are taken to be as long as most usernames and addresses.
+  static Load load_of(Keys keys, const Options& options) {
+    constexpr std::size_t kUsualLength = 20;
+    const std::size_t count = std::max(keys.size(), options.capacity);
+    std::uint64_t bytes = (count - keys.size()) * kUsualLength;
+    for (const std::string_view key : keys) bytes += key.size();
+    return {count, bytes, options.fpr};
+  }
+
   class Lease {
    public:
     explicit Lease(const Store& store) : store_(store) {

@@ -6,9 +6,9 @@
 #include <csignal>
 #include <regex>
 
+#include "../suite/scratch.h"
 #include "memberbench/datasets/input_error.h"
 #include "memberbench/datasets/key_files/key_text.h"
-#include "scratch.h"
 
 namespace memberbench::test {
 namespace {
