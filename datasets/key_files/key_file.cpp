@@ -142,12 +142,25 @@ class FormatChooser {
   const KeyFile& file_;
 };
 
+// Returns whether JSON follows the comments at the top of the file, if it has any.
+bool holds_json(KeyReader& reader) {
+  const std::optional<std::string>& prefix = reader.file.comment;
+  std::string_view rest = trimmed(reader.block);
+  const auto mark = prefix ? std::optional<std::string_view>(*prefix)
+                           : comment_mark(rest.substr(0, rest.find_first_of("\r\n")), true);
+  while (mark && !mark->empty() && rest.starts_with(*mark))
+    rest = trimmed(rest.substr(std::min(rest.find_first_of("\r\n"), rest.size())));
+  if (!looks_like_json(rest)) return false;
+  if (mark && !prefix) reader.refuse_comment(1, *mark);
+  return true;
+}
+
 void read_keys(const KeyFile& file, Reading& reading,
                std::function<void(std::string_view)> on_key) {
   KeyReader reader(file, reading, std::move(on_key));
   if (file.whole_lines) {
     read_list(reader, {});
-  } else if (!file.separator && looks_like_json(reader.block)) {
+  } else if (!file.separator && holds_json(reader)) {
     read_json(reader);
   } else if (FormatChooser chooser(reader); const auto layout = chooser.table_layout()) {
     read_table(reader, *layout);

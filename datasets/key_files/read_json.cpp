@@ -17,7 +17,8 @@ namespace json = simdjson::ondemand;
 // cannot stream an array, and a whole export might not fit in memory.
 class RecordSplitter {
  public:
-  explicit RecordSplitter(KeyReader& reader) : reader_(reader) {}
+  explicit RecordSplitter(KeyReader& reader)
+      : reader_(reader), comment_(reader.file.comment.value_or("")) {}
 
   // Calls `visit(record, line)`. The record has brackets around it, so that it is never a bare
   // scalar, which simdjson reads through other calls.
@@ -52,6 +53,11 @@ class RecordSplitter {
  private:
   void scan(char byte) {
     line_ += byte == '\n';
+    if (!in_record_ && (in_comment_ || (!comment_.empty() && byte == comment_[0]))) {
+      in_comment_ = byte != '\n' && byte != '\r';
+      reader_.reading.comment_rows += !in_comment_;
+      return;
+    }
     if (in_string_) {
       in_string_ = is_escaped_ || byte != '"';
       is_escaped_ = !is_escaped_ && byte == '\\';
@@ -80,12 +86,14 @@ class RecordSplitter {
   }
 
   KeyReader& reader_;
+  std::string comment_;
   std::string record_;
   std::size_t line_ = 1;
   std::size_t record_line_ = 1;
   int depth_ = 0;
   int record_depth_ = 0;
   bool has_started_ = false;
+  bool in_comment_ = false;
   bool in_record_ = false;
   bool in_word_ = false;  // whether the record is a number, true, false or null
   bool in_string_ = false;

@@ -323,6 +323,8 @@ TEST(Json, GivesAFieldOfEachRecord) {
   expect_all({
       {lines, name, kAnnBob},
       {lines, {.column = "NAME"}, kAnnBob},
+      {"// An export\n" + lines, name, {}, "--comment '//'"},
+      {"// An export\n" + lines + "// The end\n", {.column = "name", .comment = "//"}, kAnnBob},
       {lines, {.column = "id"}, {"1", "2"}},
       {lines, {}, {}, "JSON with the fields 'id', 'name'; choose a field with --column"},
       {R"({"id":1,"name":"ann"})", {}, {}, "the fields 'id', 'name'"},
