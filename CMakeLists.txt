@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(memberbench VERSION 0.2.0 LANGUAGES CXX
+project(memberbench VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Membership structures, and the benchmark that ranks them")
 
 option(MEMBERBENCH_SUITE "Build run_bench, not only the structures" ${PROJECT_IS_TOP_LEVEL})
@@ -12,17 +12,16 @@ set(MEMBERBENCH_ARCH native CACHE STRING "The -march of a build that is not port
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
-include(GNUInstallDirs)
 if(PROJECT_IS_TOP_LEVEL)
   include(Flags)
 endif()
 
-# Every header is included as memberbench/FOLDER/FILE.h.
-set(include_root ${PROJECT_BINARY_DIR}/include)
-file(MAKE_DIRECTORY ${include_root}/memberbench)
-foreach(folder structures datasets benchmarks/results benchmarks/harness benchmarks/contenders benchmarks/cli)
-  cmake_path(GET folder FILENAME name)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_root}/memberbench/${name} SYMBOLIC)
+# Users include the headers as they are installed, under memberbench/. This folder gives those names
+# to a project that uses this one without installing it. Our own sources name real paths.
+set(include_root ${PROJECT_BINARY_DIR}/public_headers)
+file(CONFIGURE OUTPUT ${include_root}/memberbench/cli/cli.h CONTENT "#include \"../benchmarks/api/run_cli.h\"\n")
+foreach(folder structures benchmarks)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_root}/memberbench/${folder} SYMBOLIC)
 endforeach()
 
 add_library(memberbench_structures INTERFACE)
@@ -37,7 +36,6 @@ if(MEMBERBENCH_SUITE)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
   add_compile_options(-fno-semantic-interposition)
-  add_subdirectory(datasets)
   add_subdirectory(benchmarks)
 endif()
 if(MEMBERBENCH_TESTS)
@@ -48,5 +46,6 @@ if(MEMBERBENCH_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
+  include(GNUInstallDirs)
   include(Install)
 endif()

@@ -19,24 +19,26 @@ file(GENERATE OUTPUT build_info.h CONTENT "\
 #define MEMBERBENCH_LIBRARIES ${libraries}
 ")
 
-file(GLOB sources CONFIGURE_DEPENDS results/*.cpp harness/*.cpp)
-add_library(memberbench_core STATIC ${sources})
-target_include_directories(memberbench_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(memberbench_core
-  PUBLIC memberbench_datasets Threads::Threads
-  PRIVATE absl::strings benchmark::benchmark Boost::headers nlohmann_json::nlohmann_json)
-
+include(Parts)
+part(benchmarks/api)
+part(datasets LIBRARIES fmt::fmt absl::flat_hash_set absl::strings ICU::uc LibArchive::LibArchive simdjson::simdjson ${CSV_LIBRARY})
+part(benchmarks/results USES datasets LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
+part(benchmarks/system USES datasets)
+part(benchmarks/catalog USES api results system)
+part(benchmarks/worker USES catalog LIBRARIES Threads::Threads)
+part(benchmarks/driver USES worker LIBRARIES benchmark::benchmark)
+part(benchmarks/contenders USES catalog LIBRARIES absl::btree tsl::robin_map)
+part(benchmarks/cli USES driver contenders LIBRARIES CLI11::CLI11)
+target_include_directories(memberbench_datasets SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
+target_include_directories(memberbench_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(contenders)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-list(FILTER sources EXCLUDE REGEX /main.cpp$)
-add_library(memberbench_harness SHARED ${sources})
+# All parts end up in this one library, which is what an outside program links to.
+add_library(memberbench_harness SHARED $<TARGET_OBJECTS:memberbench_cli>)
 add_library(memberbench::harness ALIAS memberbench_harness)
-target_link_libraries(memberbench_harness
-  PUBLIC memberbench_structures
-  PRIVATE memberbench_contenders memberbench_core absl::strings CLI11::CLI11
-          nlohmann_json::nlohmann_json)
-add_dependencies(memberbench_harness memberbench_stores)
+target_link_libraries(memberbench_harness PUBLIC memberbench_structures PRIVATE memberbench_cli)
+get_property(store_modules GLOBAL PROPERTY memberbench_store_modules)
+add_dependencies(memberbench_harness memberbench_cli ${store_modules})
 include(ProjectCommit)
 memberbench_record_commit(memberbench_harness)
 # It keeps its own copies of inline functions, whatever a program's were compiled for.
@@ -56,4 +58,5 @@ target_compile_options(memberbench_harness INTERFACE
 
 add_executable(run_bench cli/main.cpp)
 target_link_libraries(run_bench PRIVATE memberbench::harness)
+target_include_directories(run_bench PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(run_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

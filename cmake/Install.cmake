@@ -10,18 +10,14 @@ install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 if(MEMBERBENCH_SUITE)
-  # cli.h and what it includes.
-  foreach(header datasets/key_list datasets/key_set datasets/queries
-          benchmarks/results/histogram benchmarks/results/model benchmarks/results/statistics
-          benchmarks/harness/contender benchmarks/harness/subject
-          benchmarks/contenders/builtin benchmarks/cli/cli)
-    string(REGEX REPLACE "^benchmarks/|/[a-z_]+$" "" folder ${header})
-    install(FILES ${header}.h DESTINATION ${headers}/${folder})
-  endforeach()
+  install(DIRECTORY benchmarks/api DESTINATION ${headers}/benchmarks)
+  install(DIRECTORY ${include_root}/memberbench/cli DESTINATION ${headers})
 
   # A folder of its own, where the library finds the scripts.
   set(home ${CMAKE_INSTALL_LIBDIR}/memberbench)
   install(TARGETS memberbench_harness EXPORT memberbench LIBRARY DESTINATION ${home})
+  get_property(store_modules GLOBAL PROPERTY memberbench_store_modules)
+  install(TARGETS ${store_modules} DESTINATION ${home}/stores)
   install(PROGRAMS scripts/plot.py DESTINATION ${home}/drawing)
   install(DIRECTORY scripts/report DESTINATION ${home}/drawing 
           PATTERN __pycache__ EXCLUDE PATTERN schema.json EXCLUDE)
@@ -62,6 +58,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The memberbench project")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libxxhash-dev, python3-jinja2, python3-matplotlib")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libxxhash-dev, python3-fastjsonschema, python3-jinja2, python3-matplotlib")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "memcached, postgresql, redis-server, valgrind")
 include(CPack)

@@ -13,6 +13,9 @@ target_include_directories(memberbench::structures INTERFACE ${memberbench_XXHAS
 if(TARGET memberbench::harness)
   include(${CMAKE_CURRENT_LIST_DIR}/ProjectCommit.cmake)
   memberbench_record_commit(memberbench::harness)
+  if(MEMBERBENCH_ARCH)  # It comes after the library's own -march, and so prevails.
+    target_compile_options(memberbench::harness INTERFACE -march=${MEMBERBENCH_ARCH})
+  endif()
 endif()
 
 foreach(memberbench_part ${memberbench_FIND_COMPONENTS})

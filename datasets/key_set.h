@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "memberbench/datasets/key_list.h"
+#include "datasets/key_list.h"
 
 namespace memberbench {
 

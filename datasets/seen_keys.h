@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "memberbench/datasets/key_list.h"
-#include "memberbench/structures/detail/hash.h"
+#include "datasets/key_list.h"
+#include "structures/hash.h"
 
 namespace memberbench {
 

@@ -13,7 +13,7 @@ for argument; do
   previous=$argument
 done
 needs_server() {
-  local pattern="[,+]($2|stores|all),"
+  local pattern="[,+]($2|stores|all)[,:]"
   local url=MEMBERBENCH_${1^^}_URL
   [[ $asked =~ $pattern && $given != *--${1/_/-}-url* && -z ${!url:-} ]]
 }

@@ -11,17 +11,4 @@ if [[ $* != "" && $* != --refresh ]]; then
 fi
 install_packages "${suite_packages[@]}" valgrind
 build_for_checks run_bench
-
-baseline=$root/results/baseline.json
-result=$check_folder/gate.json
-ours=bloom,blocked_bloom,binary_fuse,cuckoo_filter,counting_bloom
-ours+=,packed_set,static_tree,sorted_vector,radix_trie,trie
-"$check_folder/run_bench" --dataset 100k --structures "$ours" --workloads mixed,churn \
-  --modes loop,batch --instructions --repetitions 1 --pass-seconds 0.001 --out "$result" >/dev/null
-
-if [[ $* == --refresh ]]; then
-  cp "$result" "$baseline"
-  echo "Wrote $baseline"
-else
-  "$check_folder/run_bench" compare "$baseline" "$result" --no-time
-fi
+"$check_folder/run_bench" gate "$root/results/baseline.json" "$@"

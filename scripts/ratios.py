@@ -1,98 +1,78 @@
 #!/usr/bin/python3
 """Prints, as Markdown, how our structures compare with the best of their peers.
 
-A time is the peer's over ours, round by round, so above 1 is a win. The peer is the fastest in
-that workload and mode; against batch, the fastest in any mode. Memory is ours over the named
-peer's, so below 1 is a win.
+A time is the peer's over ours, round by round, as `run_bench export --format ratios` gives it, so
+above 1 is a win. The peer is the fastest in that workload and mode, with any parameters; against
+batch, it is the fastest in any mode. Memory is ours over the smallest peer's, so below 1 is a win.
 """
 
 import argparse
+import csv
+import os
+import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
-from report.results import MODES, ResultError, RowId, Run, load_runs
+from report.results import MODES, ResultError, RowId, Run, load
 
-
-class Rivals(NamedTuple):
-    peers: tuple[str, ...]
-    memory_peer: str
-
-
-RIVALS = {
-    "packed_set": Rivals(
-        (
-            "absl_flat_hash_set",
-            "absl_arena_set",
-            "boost_flat_set",
-            "tsl_robin_set",
-            "std_unordered_set",
-        ),
-        "absl_arena_set",
-    ),
-    "static_tree": Rivals(
-        ("sorted_vector", "sorted_offsets", "red_black_tree", "absl_btree_set", "avl_tree"),
-        "sorted_offsets",
-    ),
-    "radix_trie": Rivals(("judy", "hat_trie", "marisa_trie"), "judy"),
-    "blocked_bloom": Rivals(("boost_bloom", "libbloom", "leveldb_bloom"), "boost_bloom"),
+BUILD = Path(os.environ.get("MEMBERBENCH_BUILD", Path(__file__).parents[1] / "build"))
+PEERS = {
+    "packed_set": "absl_flat_hash_set absl_arena_set boost_flat_set tsl_robin_set std_unordered_set",
+    "static_tree": "sorted_vector sorted_offsets red_black_tree absl_btree_set avl_tree",
+    "radix_trie": "judy hat_trie marisa_trie",
+    "blocked_bloom": "boost_bloom libbloom leveldb_bloom",
 }
 
 
-def speedup(run: Run, ours: RowId, peers: tuple[str, ...]) -> str:
-    modes = MODES if ours.mode == "batch" else (ours.mode,)
-    rivals = [RowId(peer, ours.workload, mode) for peer in peers for mode in modes]
-    rows = [run.rows[rival] for rival in rivals if rival in run.rows]
-    if ours not in run.rows or not rows:
-        return "-"
-    return f"{run.rows[ours].speedup_over(min(rows, key=lambda row: row.time)):.2f}"
-
-
-def costs(run: Run, name: str, rivals: Rivals) -> list[str]:
+def cells(path: Path, run: Run, name: str, workloads: list[str]) -> list[str]:
+    command = [str(BUILD / "run_bench"), "export", "--format", "ratios", "--", str(path)]
+    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    speedups = {(row, rival): value for row, rival, value in csv.reader(lines.splitlines())}
     ours = run.structures[name]
-    builds = [run.structures[p]["build_seconds"] for p in rivals.peers if p in run.structures]
-    peer = run.structures.get(rivals.memory_peer)
-    return [
-        f"{min(builds) / ours['build_seconds']:.2f}" if builds else "-",
-        f"{ours['memory_bytes'] / peer['memory_bytes']:.2f}"
-        if peer and peer["memory_bytes"]
-        else "-",
-    ]
+    peers = {
+        peer: each
+        for peer, each in run.structures.items()
+        if peer.split(":")[0] in PEERS[name].split()
+        and each["fpr"]["target"] == ours["fpr"]["target"]
+    }
+
+    def speedup(workload: str, mode: str) -> str:
+        modes = MODES if mode == "batch" else (mode,)
+        rivals = {RowId(peer, workload, each) for peer in peers for each in modes} & run.rows.keys()
+        if RowId(name, workload, mode) not in run.rows or not rivals:
+            return "-"
+        best = min(rivals, key=lambda rival: run.rows[rival].time)
+        return f"{float(speedups[f'{name}/{workload}/{mode}', '/'.join(best[:3])]):.2f}"
+
+    def cost(field: str, power: int) -> str:
+        least = min((each[field] for each in peers.values()), default=0)
+        return f"{(ours[field] / least) ** power:.2f}" if least else "-"
+
+    source = run.document["dataset"]["source"].removeprefix("generated ").split(", seed")[0]
+    source = "".join(c if c.isalnum() or c in " .-" else "_" for c in source)
+    times = [" / ".join(speedup(workload, mode) for mode in MODES) for workload in workloads]
+    title = f"{run.keys:,} `{source}`{' (busy)' * run.busy}"
+    return [title, *times, cost("build_seconds", -1), cost("memory_bytes", 1)]
 
 
-def table(runs: list[Run], name: str, rivals: Rivals) -> list[list[str]]:
-    workloads = list(dict.fromkeys(workload for run in runs for workload in run.workloads))
-    lines = [[f"`{name}`", *workloads, "build", "memory"], ["---"] * (len(workloads) + 3)]
-    for run in runs:
-        if name not in run.structures:
-            continue
-        cells = [
-            " / ".join(speedup(run, RowId(name, workload, mode), rivals.peers) for mode in MODES)
-            for workload in workloads
-        ]
-        source = run.document["dataset"]["source"].removeprefix("generated ").split(", seed")[0]
-        source = "".join(c if c.isalnum() or c in " .-" else "_" for c in source)
-        cells = [cell.removesuffix(" / -").removesuffix(" / -") for cell in cells]
-        lines.append([f"{run.keys:,} `{source}`", *cells, *costs(run, name, rivals)])
-    return lines
-
-
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="+", type=Path)
-    try:
-        runs = load_runs(parser.parse_args().results)
-    except ResultError as error:
-        print(f"ratios.py: {error}", file=sys.stderr)
-        return 2
+    runs = {path: run for path in parser.parse_args().results if isinstance(run := load(path), Run)}
+    workloads = list(dict.fromkeys(each for run in runs.values() for each in run.workloads))
     print("Times are serial / loop / batch.")
-    for name, rivals in RIVALS.items():
-        if any(name in run.structures for run in runs):
-            print()
-            for cells in table(runs, name, rivals):
-                print(f"| {' | '.join(cells)} |")
-    return 0
+    for name in PEERS:
+        lines = [
+            cells(*each, name, workloads) for each in runs.items() if name in each[1].structures
+        ]
+        header = [[f"`{name}`", *workloads, "build", "memory"], ["---"] * (len(workloads) + 3)]
+        if lines:
+            print("", *(f"| {' | '.join(line)} |" for line in header + lines), sep="\n")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        main()
+    except (ResultError, OSError, subprocess.CalledProcessError) as error:
+        print(f"ratios.py: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -13,7 +13,7 @@ cd "$root"
 run_ctest() { ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"; }
 
 step_unit() {
-  build_for_checks all -DMEMBERBENCH_TESTS=ON
+  build_for_checks unit_tests -DMEMBERBENCH_TESTS=ON
   run_ctest "$check_folder"
 }
 

@@ -6,10 +6,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "memberbench/structures/detail/order.h"
-#include "memberbench/structures/detail/pipeline.h"
-#include "memberbench/structures/detail/simd.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "detail/bytes.h"
+#include "detail/hashing/distinct_hashes.h"
+#include "detail/hashing/mixing.h"
+#include "hash.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
 
 namespace memberbench {
 
@@ -30,17 +34,17 @@ class BinaryFuse {
         fingerprint_mask_((std::uint64_t{1} << width_) - 1) {
     // The paper's sizes nearly always peel. Where they do not, another seed and more room will.
     for (unsigned attempt = 0; !try_build(keys, attempt / 2); ++attempt) {
-      hasher_ = detail::Hasher(options.seed + attempt + 1);
+      hasher_ = Hasher(options.seed + attempt + 1);
     }
   }
 
   bool contains(std::string_view key) const { return test(locate(hasher_(key))); }
 
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
-    detail::lookup_pipeline<32>(
+    lookup_pipeline<32>(
         keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
         [this](const Probe& probe) {
-          for (const std::uint64_t bit : probe.bits) detail::prefetch(&bytes_[bit / 8]);
+          for (const std::uint64_t bit : probe.bits) prefetch(&bytes_[bit / 8]);
         },
         [this](std::string_view, const Probe& probe) { return test(probe); });
   }
@@ -56,7 +60,7 @@ class BinaryFuse {
   };
 
   Cells cells_of(std::uint64_t hash) const {
-    const std::uint64_t first = detail::reduce(hash, first_cells_);
+    const std::uint64_t first = reduce(hash, first_cells_);
     const std::uint64_t within = segment_ - 1;
     return {first, (first + segment_) ^ (hash & within),
             (first + 2 * segment_) ^ (hash >> 18 & within)};
@@ -137,7 +141,7 @@ class BinaryFuse {
     return true;
   }
 
-  detail::Hasher hasher_;
+  Hasher hasher_;
   unsigned width_;
   std::uint64_t fingerprint_mask_;
   std::uint64_t segment_ = 0;

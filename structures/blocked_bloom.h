@@ -4,10 +4,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "memberbench/structures/detail/hash.h"
-#include "memberbench/structures/detail/pipeline.h"
-#include "memberbench/structures/detail/simd.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "detail/hashing/line_for.h"
+#include "detail/hashing/mixing.h"
+#include "detail/simd/bit_line.h"
+#include "hash.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
 
 namespace memberbench {
 
@@ -32,10 +36,9 @@ class BlockedBloom {
     two_bits_ = with_two > with_one;
     const auto capacity = static_cast<double>(detail::filter_capacity(keys.size(), options));
     lines_.resize(static_cast<std::size_t>(std::ceil(capacity / std::max(with_one, with_two))));
-    detail::pipeline(
+    pipeline(
         keys.size(), [&](std::size_t i) { return view().locate(keys[i]); },
-        [](Probe probe) { detail::prefetch(probe.line); },
-        [&](std::size_t, Probe probe) { add(probe); });
+        [](Probe probe) { prefetch(probe.line); }, [&](std::size_t, Probe probe) { add(probe); });
   }
 
   bool contains(std::string_view key) const { return view().locate(key).test(two_bits_); }
@@ -43,9 +46,9 @@ class BlockedBloom {
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
     // A local copy of the view stays in registers, and each loop knows its number of bits.
     const auto search = [&, view = view()](auto two_bits) {
-      detail::lookup_pipeline(
+      lookup_pipeline(
           keys, found, [=](std::string_view key) { return view.locate(key); },
-          [](Probe probe) { detail::prefetch(probe.line); },
+          [](Probe probe) { prefetch(probe.line); },
           [=](std::string_view, Probe probe) { return probe.test(two_bits); });
     };
     two_bits_ ? search(std::true_type()) : search(std::false_type());
@@ -74,7 +77,7 @@ class BlockedBloom {
   };
 
   struct View {
-    detail::Hasher hasher;
+    Hasher hasher;
     std::span<const detail::BitLine> lines;
 
     Probe locate(std::string_view key) const {
@@ -124,7 +127,7 @@ class BlockedBloom {
 
   static constexpr double kSaturatingLoad = 700;  // the rate is 0.9999, and e^-load still a double
 
-  detail::Hasher hasher_;
+  Hasher hasher_;
   std::vector<detail::BitLine> lines_;
   bool two_bits_ = false;
   std::size_t inserted_;

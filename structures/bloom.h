@@ -6,10 +6,11 @@
 #include <numbers>
 #include <vector>
 
-#include "memberbench/structures/detail/hash.h"
-#include "memberbench/structures/detail/pipeline.h"
-#include "memberbench/structures/detail/simd.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "hash.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
 
 namespace memberbench {
 
@@ -38,7 +39,7 @@ struct BloomShape {
 
   // A key's probes are cell(h), cell(next(h)) and so on. Double hashing would be as fast, but its
   // probes repeat between keys so often in a small filter that low rates cannot be met.
-  std::uint64_t cell(std::uint64_t hash) const { return detail::reduce(hash, cells); }
+  std::uint64_t cell(std::uint64_t hash) const { return reduce(hash, cells); }
   static std::uint64_t next(std::uint64_t hash) { return hash * 0xd1342543de82ef95 + 1; }
 };
 
@@ -62,39 +63,40 @@ class BasicBloom {
   }
 
   bool contains(std::string_view key) const {
-    std::uint64_t hash = detail::xxh3(key, seed_);
+    std::uint64_t hash = xxh3(key, seed_);
     for (unsigned i = 0; i < shape_.hashes; ++i, hash = BloomShape::next(hash)) {
       if (count(shape_.cell(hash)) == 0) return false;
     }
     return true;
   }
 
-  // Makes one probe for every key still in doubt, then the next, so absent keys drop out early.
+  // Makes one probe for every key that is still pending, then the next, so absent keys drop out
+  // early.
   void contains_batch(Keys keys, std::span<bool> found) const {
     constexpr std::size_t kBlock = 128;
-    detail::lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
+    lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
       std::array<std::uint64_t, kBlock> hashes;
       std::array<std::uint8_t, kBlock> owners;
       for (std::size_t i = 0; i < block.size(); ++i) {
-        hashes[i] = detail::xxh3(block[i], seed_);
+        hashes[i] = xxh3(block[i], seed_);
         owners[i] = static_cast<std::uint8_t>(i);
         answers[i] = false;
       }
-      std::size_t in_doubt = block.size();
+      std::size_t pending = block.size();
       for (unsigned probe = 0; probe < shape_.hashes; ++probe) {
-        for (std::size_t i = 0; i < in_doubt; ++i) {
-          detail::prefetch(&words_[shape_.cell(hashes[i]) / kCellsPerWord]);
+        for (std::size_t i = 0; i < pending; ++i) {
+          prefetch(&words_[shape_.cell(hashes[i]) / kCellsPerWord]);
         }
         std::size_t kept = 0;
-        for (std::size_t i = 0; i < in_doubt; ++i) {
+        for (std::size_t i = 0; i < pending; ++i) {
           const bool is_set = count(shape_.cell(hashes[i])) != 0;
           hashes[kept] = BloomShape::next(hashes[i]);
           owners[kept] = owners[i];
           kept += is_set;
         }
-        in_doubt = kept;
+        pending = kept;
       }
-      for (std::size_t i = 0; i < in_doubt; ++i) answers[owners[i]] = true;
+      for (std::size_t i = 0; i < pending; ++i) answers[owners[i]] = true;
     });
   }
 
@@ -128,7 +130,7 @@ class BasicBloom {
 
   // A saturated cell has lost count, and stays so for good: lowering it could lose a key.
   void adjust(std::string_view key, int step) {
-    std::uint64_t hash = detail::xxh3(key, seed_);
+    std::uint64_t hash = xxh3(key, seed_);
     for (unsigned i = 0; i < shape_.hashes; ++i, hash = BloomShape::next(hash)) {
       const std::uint64_t cell = shape_.cell(hash);
       const std::uint64_t now = count(cell);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "memberbench/structures/bloom.h"
+#include "bloom.h"
 
 namespace memberbench {
 

@@ -7,11 +7,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "memberbench/structures/detail/cuckoo.h"
-#include "memberbench/structures/detail/order.h"
-#include "memberbench/structures/detail/pipeline.h"
-#include "memberbench/structures/detail/simd.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "detail/bytes.h"
+#include "detail/hashing/cuckoo.h"
+#include "detail/hashing/distinct_hashes.h"
+#include "detail/hashing/mixing.h"
+#include "hash.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
 
 namespace memberbench {
 
@@ -49,11 +53,11 @@ class CuckooFilter {
   bool contains(std::string_view key) const { return test(locate(hasher_(key))); }
 
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
-    detail::lookup_pipeline<32>(
+    lookup_pipeline<32>(
         keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
         [this](const Probe& probe) {
           for (const std::uint64_t bucket : probe.buckets)
-            detail::prefetch(&bytes_[bit_of({bucket, 0}) / 8]);
+            prefetch(&bytes_[bit_of({bucket, 0}) / 8]);
         },
         [this](std::string_view, const Probe& probe) { return test(probe); });
   }
@@ -93,13 +97,13 @@ class CuckooFilter {
 
   std::uint64_t partner(std::uint64_t bucket, std::uint64_t fingerprint) const {
     const std::uint64_t difference =
-        detail::reduce(detail::remix(fingerprint * detail::kRootTwo), buckets_) - bucket;
+        reduce(detail::remix(fingerprint * detail::kRootTwo), buckets_) - bucket;
     return std::min(difference, difference + buckets_);
   }
 
   Probe locate(std::uint64_t hash) const {
-    const std::uint64_t fingerprint = detail::reduce(hash * detail::kRootTwo, largest_) + 1;
-    const std::uint64_t bucket = detail::reduce(hash, buckets_);
+    const std::uint64_t fingerprint = reduce(hash * detail::kRootTwo, largest_) + 1;
+    const std::uint64_t bucket = reduce(hash, buckets_);
     return {{bucket, partner(bucket, fingerprint)}, fingerprint};
   }
 
@@ -158,7 +162,7 @@ class CuckooFilter {
     return true;
   }
 
-  detail::Hasher hasher_;
+  Hasher hasher_;
   unsigned width_;
   std::uint64_t largest_;          // fingerprint
   std::uint64_t lowest_bits_ = 0;  // of a bucket's four fields, if they fit in a word

@@ -6,10 +6,14 @@
 #include <span>
 #include <utility>
 
-#include "memberbench/structures/detail/packed_slots.h"
-#include "memberbench/structures/detail/pipeline.h"
-#include "memberbench/structures/detail/slot_table.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "detail/bytes.h"
+#include "detail/packed_set/packed_slots.h"
+#include "detail/packed_set/slot_table.h"
+#include "hash.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
 
 namespace memberbench {
 
@@ -17,7 +21,7 @@ namespace memberbench {
 // Dietzfelbinger and Weidling, 2007) over 16-byte slots, four to a cache line.
 //
 // A key of 1 to 15 bytes is its slot, so finding it follows no pointer. Any other key lies in an
-// arena. The table is in detail/slot_table.h, and the slots' format in detail/packed_slots.h.
+// arena. The table is in detail/packed_set/, with the format of its slots.
 //
 // Costs: 18.2 bytes a key when built, 1.1 more between 15 thousand and 4.6 million keys, and the
 // bytes of keys over 15. It doubles soon after it outgrows its capacity, and then whenever it is
@@ -42,29 +46,29 @@ class PackedSet {
 
   // Reads both buckets at once and takes no branch on them, so the next lookups start meanwhile.
   bool contains(std::string_view key) const {
-    if (!Slots::is_usual(key)) [[unlikely]]
+    if (!Slots::fits_fast_path(key)) [[unlikely]]
       return contains_any(key);
-    const Probe probe = slots_.locate_usual(key);
+    const Probe probe = slots_.locate_fast(key);
     return table_.may_hold(probe.hash) && table_.holds(probe.slot, probe.hash);
   }
 
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
-    detail::lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
+    lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
       if (!table_.is_small()) return search(block, answers);
       for (const std::string_view key : block) *answers++ = contains(key);
     });
   }
 
   [[gnu::flatten]] bool insert(std::string_view key) {
-    if (!Slots::is_usual(key)) [[unlikely]]
+    if (!Slots::fits_fast_path(key)) [[unlikely]]
       return insert_any(key);
-    return insert_short(key, slots_.locate_usual(key));
+    return insert_short(key, slots_.locate_fast(key));
   }
 
   [[gnu::flatten]] bool erase(std::string_view key) noexcept {
-    if (!Slots::is_usual(key)) [[unlikely]]
+    if (!Slots::fits_fast_path(key)) [[unlikely]]
       return erase_any(key);
-    return erase(key, slots_.locate_usual(key));
+    return erase(key, slots_.locate_fast(key));
   }
 
   std::size_t size() const { return size_; }
@@ -78,8 +82,8 @@ class PackedSet {
 
   static constexpr std::size_t kBlock = 1024;
 
-  // Percent of the slots. An insert into a table over 75% full often has to move other keys, so a
-  // table that is growing anyway doubles early.
+  // These are percentages of the slots. An insert into a table over 75% full often has to move
+  // other keys, so a table that is growing anyway doubles early.
   static constexpr std::size_t kBuiltLoad = 88;
   static constexpr std::size_t kHighestLoad = 91;
   static constexpr std::size_t kGrowingLoad = 75;
@@ -93,11 +97,17 @@ class PackedSet {
     return table_.bucket_count() * Table::kSlots * load / 100;
   }
 
+  // This is keys_at(kGrowingLoad), without a division on the path of each insert.
+  std::size_t growing_limit() const {
+    return table_.bucket_count() * (Table::kSlots * kGrowingLoad / 100);
+  }
+
   static auto fetch_from(const Table& table) {
     return [&table](const Probe& probe) { table.prefetch_both(probe.hash); };
   }
 
-  // As a result of Table::match() whose lowest bit is the key's slot; 0 if it is absent.
+  // Returns a result of Table::match() whose lowest set bit is the key's slot, or 0 if it is
+  // absent.
   unsigned find(std::string_view key, const Probe& probe) const {
     if (Slots::is_short(key)) return table_.match(probe.slot, probe.hash);
     unsigned matches = table_.match(probe.slot, probe.hash, Slots::kAllButOffset);
@@ -115,82 +125,83 @@ class PackedSet {
     return table_.may_hold(probe.hash) && find(key, probe) != 0;
   }
 
-  // A batch goes through its stages as lists of the keys still in doubt, which shrink in place
-  // without a branch.
-  using Doubts = std::span<std::uint16_t>;
+  // A batch goes through its stages as lists of the keys that have no answer yet. They shrink in
+  // place without a branch.
+  using PendingKeys = std::span<std::uint16_t>;
 
   [[gnu::noinline, gnu::flatten]] void search(Keys block, bool* answers) const {
-    std::array<std::uint16_t, kBlock> usual;
-    std::array<std::uint16_t, kBlock> unusual;
+    std::array<std::uint16_t, kBlock> fast;
+    std::array<std::uint16_t, kBlock> others;
     std::size_t count = 0;
     for (std::size_t i = 0; i < block.size(); ++i) {
-      usual[count] = unusual[i - count] = static_cast<std::uint16_t>(i);
-      count += Slots::is_usual(block[i]);
+      fast[count] = others[i - count] = static_cast<std::uint16_t>(i);
+      count += Slots::fits_fast_path(block[i]);
     }
     std::fill_n(answers, block.size(), false);
 
     std::array<Probe, kBlock> probes;
-    const auto locate_usual = [&](std::size_t i) {
-      return probes[i] = slots_.locate_usual(block[i]);
+    const auto locate_fast = [&](std::size_t i) {
+      return probes[i] = slots_.locate_fast(block[i]);
     };
     const auto locate = [&](std::size_t i) { return probes[i] = slots_.locate(block[i]); };
     const auto located = [&](std::size_t i) { return probes[i]; };
-    const Doubts first{usual.data(), count};
-    const Doubts spilled =
+    const PendingKeys first{fast.data(), count};
+    const PendingKeys spilled =
         table_.has_sieve()
-            ? search_bucket<false>(sift(first, locate_usual), located, probes.data(), answers)
-            : search_bucket<false>(first, locate_usual, probes.data(), answers);
+            ? search_bucket<false>(sift(first, locate_fast), located, probes.data(), answers)
+            : search_bucket<false>(first, locate_fast, probes.data(), answers);
     search_bucket<true>(spilled, located, probes.data(), answers);
-    search_unusual(sift({unusual.data(), block.size() - count}, locate), block, probes.data(),
-                   answers);
+    search_other_lengths(sift({others.data(), block.size() - count}, locate), block, probes.data(),
+                         answers);
   }
 
   template <class Locate>
-  Doubts sift(Doubts doubts, Locate probe_of) const {
+  PendingKeys sift(PendingKeys pending, Locate probe_of) const {
     std::size_t kept = 0;
-    for (const std::uint16_t i : doubts) {
-      doubts[kept] = i;
+    for (const std::uint16_t i : pending) {
+      pending[kept] = i;
       kept += table_.may_hold(probe_of(i).hash);
     }
-    return doubts.first(kept);
+    return pending.first(kept);
   }
 
   // Returns the keys that may have spilled from this bucket.
   template <bool kSecond, class Locate>
-  Doubts search_bucket(Doubts doubts, Locate probe_of, const Probe* probes, bool* answers) const {
+  PendingKeys search_bucket(PendingKeys pending, Locate probe_of, const Probe* probes,
+                            bool* answers) const {
     std::size_t kept = 0;
-    detail::pipeline(
-        doubts.size(),
-        [&](std::size_t n) { return &table_.either(probe_of(doubts[n]).hash, kSecond); },
-        [](const Bucket* bucket) { detail::prefetch(bucket); },
+    pipeline(
+        pending.size(),
+        [&](std::size_t n) { return &table_.either(probe_of(pending[n]).hash, kSecond); },
+        [](const Bucket* bucket) { prefetch(bucket); },
         [&](std::size_t n, const Bucket* bucket) {
-          const std::size_t i = doubts[kept] = doubts[n];
+          const std::size_t i = pending[kept] = pending[n];
           const bool found = answers[i] = bucket->match(probes[i].slot) != 0;
           kept += bucket->spilled(probes[i].hash) & !found;
         });
-    return doubts.first(kept);
+    return pending.first(kept);
   }
 
-  void search_unusual(Doubts doubts, Keys block, Probe* probes, bool* answers) const {
+  void search_other_lengths(PendingKeys pending, Keys block, Probe* probes, bool* answers) const {
     std::size_t kept = 0;
-    detail::pipeline<32>(
-        doubts.size(), [&](std::size_t n) { return probes[doubts[n]]; }, fetch_from(table_),
+    pipeline<32>(
+        pending.size(), [&](std::size_t n) { return probes[pending[n]]; }, fetch_from(table_),
         [&](std::size_t n, const Probe& probe) {
-          const std::size_t i = doubts[kept] = doubts[n];
+          const std::size_t i = pending[kept] = pending[n];
           const unsigned matches = table_.match(probe.slot, probe.hash, Slots::kAllButOffset);
           probes[i].slot = table_.slot(matches | 0x80, probe.hash);  // the likeliest
           answers[i] = matches != 0;  // final for a key of under 4 bytes
           kept += (matches != 0) & !Slots::is_short(block[i]);
         });
-    detail::pipeline<32>(
-        kept, [&](std::size_t n) { return arena_.key_of(probes[doubts[n]].slot); },
+    pipeline<32>(
+        kept, [&](std::size_t n) { return arena_.key_of(probes[pending[n]].slot); },
         [](std::string_view stored) {
-          detail::prefetch(stored.data());
-          detail::prefetch(stored.data() + stored.size());
+          prefetch(stored.data());
+          prefetch(stored.data() + stored.size());
         },
         [&](std::size_t n, std::string_view stored) {
-          const std::string_view key = block[doubts[n]];
-          answers[doubts[n]] = detail::same_key(stored, key) || contains_any(key);
+          const std::string_view key = block[pending[n]];
+          answers[pending[n]] = detail::same_key(stored, key) || contains_any(key);
         });
   }
 
@@ -206,7 +217,7 @@ class PackedSet {
     std::array<const std::string_view*, 8> waiting{};
     std::size_t turn = 0;
     const std::uint64_t first_seed = seed_;
-    detail::pipeline<32>(
+    pipeline<32>(
         keys.size(), [&](std::size_t i) { return slots_.locate(keys[i]); }, fetch_from(table_),
         [&](std::size_t i, const Probe& probe) {
           const std::string_view* key = &keys[i];
@@ -230,7 +241,7 @@ class PackedSet {
   }
 
   bool insert_short(std::string_view key, const Probe& probe) {
-    if (size_ < table_.roomy_below() && table_.add_at_home(probe.slot, probe.hash)) {
+    if (size_ < growing_limit() && table_.add_to_first_bucket(probe.slot, probe.hash)) {
       ++size_;
       return true;
     }
@@ -274,7 +285,7 @@ class PackedSet {
       reseed(a_little_more(table_.bucket_count()));
     } else {
       table_ = table_.doubled(slots_.hash_of());
-      limit_ = keys_at(kGrowingLoad);
+      limit_ = growing_limit();
     }
     return insert_any(key);
   }
@@ -288,7 +299,7 @@ class PackedSet {
 
   bool try_reseed(std::size_t buckets, std::uint64_t seed) {
     Table fresh(buckets);
-    const Slots slots{detail::Hasher(seed)};
+    const Slots slots{Hasher(seed)};
     for (const Bucket& bucket : table_.buckets()) {
       for (std::size_t i = 0; i < Table::kSlots; ++i) {
         Slot slot = bucket.get(i);
@@ -305,7 +316,7 @@ class PackedSet {
   }
 
   std::uint64_t seed_;
-  Slots slots_{detail::Hasher(seed_)};
+  Slots slots_{Hasher(seed_)};
   Table table_;
   detail::KeyArena arena_;
   std::size_t size_ = 0;

@@ -6,17 +6,23 @@
 #include <utility>
 #include <vector>
 
-#include "memberbench/structures/detail/order.h"
-#include "memberbench/structures/detail/pipeline.h"
-#include "memberbench/structures/detail/trie_leaf.h"
-#include "memberbench/structures/detail/trie_node.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "detail/bytes.h"
+#include "detail/key_order.h"
+#include "detail/radix_trie/leaf.h"
+#include "detail/radix_trie/node.h"
+#include "hash.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
+#include "sorting.h"
 
 namespace memberbench {
 
 // A dynamic ordered set: a path-compressed trie whose nodes are as wide as their bytes need
-// (detail/trie_node.h), ending in leaves of up to a thousand suffixes (detail/trie_leaf.h).
-// It follows the HAT-trie (Askitis and Sinha, 2007), but its leaves are sorted as well as hashed.
+// (detail/radix_trie/node.h), ending in leaves of up to a thousand suffixes
+// (detail/radix_trie/leaf.h). It follows the HAT-trie (Askitis and Sinha, 2007), but its leaves are
+// sorted as well as hashed.
 //
 // Costs: large leaves keep the nodes few enough to stay in cache, so a lookup misses once for an
 // absent key and twice for a present one. About one insert in a hundred rebuilds its leaf, which
@@ -28,7 +34,7 @@ class RadixTrie {
   static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit RadixTrie(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
-    const auto sorted = detail::sorted_unique(keys);
+    const auto sorted = sorted_unique(keys);
     root_->fill(sorted, hasher_);
     size_ = sorted.size();
   }
@@ -41,8 +47,8 @@ class RadixTrie {
   }
 
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
-    detail::lookup_blocks<kBlock>(keys, found,
-                                  [this](Keys block, bool* answers) { search(block, answers); });
+    lookup_blocks<kBlock>(keys, found,
+                          [this](Keys block, bool* answers) { search(block, answers); });
   }
 
   bool insert(std::string_view key) {
@@ -144,13 +150,13 @@ class RadixTrie {
       searches[count++] = {stop.leaf, stop.rest, hash, answers + i};
       Leaf(stop.leaf).prefetch_group(hash);
     }
-    std::array<const Search*, kBlock> in_doubt;
-    std::size_t doubts = 0;
+    std::array<const Search*, kBlock> pending;
+    std::size_t pending_count = 0;
     for (const Search& each : std::span(searches).first(count)) {
-      in_doubt[doubts] = &each;
-      doubts += Leaf(each.leaf).prefetch_record(each.hash);
+      pending[pending_count] = &each;
+      pending_count += Leaf(each.leaf).prefetch_record(each.hash);
     }
-    for (const Search* each : std::span(in_doubt).first(doubts)) {
+    for (const Search* each : std::span(pending).first(pending_count)) {
       *each->answer = Leaf(each->leaf).contains(each->rest, each->hash);
     }
   }
@@ -262,7 +268,7 @@ class RadixTrie {
     }
   }
 
-  detail::Hasher hasher_;
+  Hasher hasher_;
   std::unique_ptr<Node> root_ = std::make_unique<Node>();  // never has a prefix
   std::size_t size_ = 0;
 };

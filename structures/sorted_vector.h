@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/structures/detail/order.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "keys.h"
+#include "options.h"
+#include "sorting.h"
 
 namespace memberbench {
 
@@ -20,7 +22,7 @@ class SortedVector {
   static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit SortedVector(Keys keys = {}, const Options& /*options*/ = {}) {
-    const auto sorted = detail::sorted_unique(keys);
+    const auto sorted = sorted_unique(keys);
     keys_.assign(sorted.begin(), sorted.end());
   }
 
@@ -43,7 +45,7 @@ class SortedVector {
 
   template <class Visit>
   void for_each_with_prefix(std::string_view prefix, Visit visit) const {
-    detail::visit_while_prefixed(lower_bound(prefix), keys_.end(), prefix, visit);
+    visit_while_prefixed(lower_bound(prefix), keys_.end(), prefix, visit);
   }
 
   std::size_t size() const { return keys_.size(); }

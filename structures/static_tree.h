@@ -7,19 +7,23 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/structures/detail/order.h"
-#include "memberbench/structures/detail/pipeline.h"
-#include "memberbench/structures/detail/tree_leaf.h"
-#include "memberbench/structures/detail/tree_node.h"
-#include "memberbench/structures/options.h"
+#include "detail/bytes.h"
+#include "detail/key_order.h"
+#include "detail/static_tree/leaf.h"
+#include "detail/static_tree/node.h"
+#include "hash.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
+#include "sorting.h"
 
 namespace memberbench {
 
 // An immutable ordered set: a 16-way search tree over leaves that lie in order in one buffer.
 //
-// A node (detail/tree_node.h) skips the prefix that its keys share, however long, and ranks the
-// next four bytes as an integer, without a branch. The skipped bytes are checked at the leaf
-// (detail/tree_leaf.h), as in a Patricia trie (Morrison, 1968).
+// A node (detail/static_tree/node.h) skips the prefix that its keys share, however long, and ranks
+// the next four bytes as an integer, without a branch. The skipped bytes are checked at the leaf
+// (detail/static_tree/leaf.h), as in a Patricia trie (Morrison, 1968).
 //
 // Costs: about 6 bytes a key, plus what the key does not share with its 19 neighbours. A lookup
 // reads about log16(n / 20) nodes and one leaf. It holds up to 128 GB of leaves.
@@ -29,7 +33,7 @@ class StaticTree {
   static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit StaticTree(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
-    build(detail::sorted_unique(keys));
+    build(sorted_unique(keys));
   }
 
   bool contains(std::string_view key) const {
@@ -37,8 +41,8 @@ class StaticTree {
   }
 
   void contains_batch(Keys keys, std::span<bool> found) const {
-    detail::lookup_blocks<kBlock>(keys, found,
-                                  [this](Keys block, bool* answers) { search(block, answers); });
+    lookup_blocks<kBlock>(keys, found,
+                          [this](Keys block, bool* answers) { search(block, answers); });
   }
 
   // The first key that is not less than `key`.
@@ -100,7 +104,7 @@ class StaticTree {
     Child child = root_;
     std::size_t skipped = 0;
     while (!is_leaf(child)) {
-      detail::prefetch(nodes_[child].children.data());
+      prefetch(nodes_[child].children.data());
       skipped = nodes_[child].depth;
       child = nodes_[child].route(key);
     }
@@ -122,24 +126,24 @@ class StaticTree {
       for (const std::uint16_t i : std::span(active).first(count)) {
         const Child child = places[i] = nodes_[places[i]].route(block[i]);
         const std::size_t more_lines = !is_leaf(child);
-        const char* next = starts[is_leaf(child)] +
-                           (std::size_t{child & ~kLeafBit} << more_lines) * detail::kCacheLine;
-        detail::prefetch(next);
-        detail::prefetch(next + more_lines * detail::kCacheLine);
+        const char* next =
+            starts[is_leaf(child)] + (std::size_t{child & ~kLeafBit} << more_lines) * kCacheLine;
+        prefetch(next);
+        prefetch(next + more_lines * kCacheLine);
         active[kept] = i;
         kept += more_lines;
       }
       count = kept;
     }
     std::array<std::uint8_t, kBlock> tags;
-    std::size_t in_doubt = 0;
+    std::size_t pending = 0;
     for (std::size_t i = 0; i < block.size(); ++i) {
       tags[i] = Leaf::tag(block[i], hasher_);
       answers[i] = false;
-      active[in_doubt] = static_cast<std::uint16_t>(i);
-      in_doubt += leaf_at(places[i]).prefetch_key(tags[i]);
+      active[pending] = static_cast<std::uint16_t>(i);
+      pending += leaf_at(places[i]).prefetch_key(tags[i]);
     }
-    for (const std::uint16_t i : std::span(active).first(in_doubt)) {
+    for (const std::uint16_t i : std::span(active).first(pending)) {
       answers[i] = leaf_at(places[i]).contains(block[i], tags[i]);
     }
   }
@@ -203,7 +207,7 @@ class StaticTree {
     size_ = sorted.size();
   }
 
-  detail::Hasher hasher_;
+  Hasher hasher_;
   std::vector<Node> nodes_;
   std::vector<Leaf>
       leaves_;  // cache lines: each leaf's first, its text, and a spare one at the end

@@ -8,8 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "memberbench/structures/detail/order.h"
-#include "memberbench/structures/options.h"
+#include "detail/argument_checks.h"
+#include "detail/key_order.h"
+#include "keys.h"
+#include "options.h"
+#include "sorting.h"
 
 namespace memberbench {
 
@@ -25,7 +28,7 @@ class Trie {
   static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
 
   explicit Trie(Keys keys = {}, const Options& /*options*/ = {}) : nodes_(1) {
-    for (const std::string_view key : detail::sorted_unique(keys)) insert(key);
+    for (const std::string_view key : sorted_unique(keys)) insert(key);
   }
 
   bool contains(std::string_view key) const {

@@ -3,8 +3,10 @@
 #include <array>
 #include <utility>
 
-#include "memberbench/structures/concepts.h"
-#include "memberbench/structures/detail/pipeline.h"
+#include "concepts.h"
+#include "keys.h"
+#include "options.h"
+#include "pipeline.h"
 
 namespace memberbench {
 
@@ -35,7 +37,7 @@ class TwoTier {
   void contains_batch(Keys keys, std::span<bool> found) const {
     if (bypassed_) return look_up(exact_, keys, found);
     constexpr std::size_t kBlock = 512;
-    detail::lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
+    lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
       look_up(filter_, block, {answers, block.size()});
       std::array<std::string_view, kBlock> passed;
       std::size_t count = 0;
@@ -83,7 +85,7 @@ class TwoTier {
     if constexpr (BatchLookup<Tier>) {
       tier.contains_batch(keys, found);
     } else {
-      detail::check_room(keys, found);
+      check_room(keys, found);
       for (std::size_t i = 0; i < keys.size(); ++i) found[i] = tier.contains(keys[i]);
     }
   }

@@ -1,20 +1,86 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "memberbench/cli/files.h"
-#include "memberbench/cli/selection.h"
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_files/key_file.h"
-#include "memberbench/harness/interrupt.h"
-#include "memberbench/harness/measure.h"
-#include "memberbench/harness/standard_streams.h"
-#include "memberbench/results/json.h"
-#include "memberbench/results/table.h"
-#include "memberbench/results/text.h"
+#include <set>
+
+#include "benchmarks/cli/files.h"
+#include "benchmarks/cli/quantities.h"
+#include "benchmarks/driver/measure.h"
+#include "benchmarks/results/json.h"
+#include "benchmarks/results/output/table.h"
+#include "benchmarks/results/output/text.h"
+#include "benchmarks/system/interrupt.h"
+#include "benchmarks/system/standard_streams.h"
+#include "benchmarks/worker/callgrind.h"
+#include "datasets/generators/generate.h"
+#include "datasets/input_error.h"
+#include "datasets/key_files/key_file.h"
 
 namespace memberbench {
 namespace {
+
+template <class Enum, std::size_t kCount>
+std::vector<Enum> select(const std::vector<std::string>& wanted,
+                         const std::array<std::string_view, kCount>& names, std::string_view what) {
+  std::set<Enum> chosen;
+  for (const std::string& name : wanted) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end() && name != "all") {
+      throw InputError(
+          fmt::format("unknown {} '{}'; choose from {}", what, name, fmt::join(names, ", ")));
+    }
+    for (std::size_t i = 0; i < kCount; ++i) {
+      if (name == "all" || name == names[i]) chosen.insert(static_cast<Enum>(i));
+    }
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+std::vector<Workload> select_workloads(const BenchArguments& arguments) {
+  std::vector<std::string> names = arguments.workloads;
+  if (names.empty()) names = {"hit", "miss", "mixed"};
+  if (!arguments.queries_file.empty()) names.emplace_back("replay");
+  auto workloads = select<Workload>(names, kWorkloadNames, "workload");
+  if (arguments.queries_file.empty()) {
+    if (std::ranges::count(names, "replay") > 0)
+      throw InputError("the replay workload needs --queries FILE");
+    std::erase(workloads, Workload::replay);
+  }
+  return workloads;
+}
+
+Plan make_plan(const BenchArguments& arguments, const Catalog& catalog, const Program& program) {
+  const std::set<int> threads(arguments.threads.begin(), arguments.threads.end());
+  Plan plan{.contenders = catalog.select(arguments.structures, arguments.rates),
+            .reference = catalog.find("absl_flat_hash_set"),
+            .workloads = select_workloads(arguments),
+            .modes = select<Mode>(arguments.modes, kModeNames, "mode"),
+            .threads = {threads.begin(), threads.end()},
+            .settings = arguments.settings,
+            .huge_pages = arguments.huge_pages == "on",
+            .count_instructions = arguments.instructions,
+            .timeout_seconds = arguments.timeout_seconds,
+            .servers = catalog.servers,
+            .commit = program.commit};
+  if (!arguments.rates.empty()) plan.settings.fpr = arguments.rates.front();
+  if (plan.count_instructions) check_can_count(program);
+  if (!arguments.memory_limit.empty()) plan.memory_limit = parse_byte_size(arguments.memory_limit);
+
+  for (const Contender& contender : plan.contenders) {
+    for (const std::string& note : contender.notes) say(contender.name + ": " + note);
+  }
+
+  std::string first_obstacle;
+  for (const Contender& contender : plan.contenders) {
+    for (const Task& task : all_tasks(plan)) {
+      const auto reason = obstacle(contender, task);
+      if (!reason) return plan;
+      if (first_obstacle.empty())
+        first_obstacle = fmt::format("{}: {}", task.row(contender).name(), *reason);
+    }
+  }
+  throw InputError(fmt::format("there is nothing to time ({})", first_obstacle));
+}
 
 std::string size_label(std::size_t size) {
   if (size % 1'000'000 == 0) return fmt::format("{}m", size / 1'000'000);
@@ -70,7 +136,7 @@ int run_one(const Plan& plan, KeySet keys, const ResultFile& file) {
 
 }  // namespace
 
-int bench_command(const BenchArguments& arguments, const Contenders& contenders) {
+int bench_command(const BenchArguments& arguments, const Catalog& catalog, const Program& program) {
   const DatasetArguments& dataset = arguments.dataset;
   const std::uint64_t seed = arguments.settings.seed;
   if (dataset.sizes.empty() && dataset.file.path.empty()) {
@@ -84,7 +150,7 @@ int bench_command(const BenchArguments& arguments, const Contenders& contenders)
        dataset.file.comment || dataset.file.quotes)) {
     throw InputError("--column, --fold-case and the like are for --keys FILE and --queries FILE");
   }
-  Plan plan = make_plan(arguments, contenders);
+  Plan plan = make_plan(arguments, catalog, program);
   const std::vector<std::size_t> sizes = dataset_sizes(dataset);
   const std::vector inputs{dataset.file.path, arguments.queries_file};
   KeyList replay;

@@ -1,19 +1,18 @@
-#include "memberbench/cli/build_under_test.h"
+#include "benchmarks/cli/build_under_test.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/prctl.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <cstring>
-#include <fstream>
 #include <sstream>
 
-#include "memberbench/cli/commands.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/harness/interrupt.h"
-#include "memberbench/harness/posix.h"
-#include "memberbench/results/json.h"
+#include "benchmarks/cli/commands.h"
+#include "benchmarks/results/json.h"
+#include "benchmarks/system/interrupt.h"
+#include "benchmarks/system/process.h"
+#include "benchmarks/system/system_files.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 
@@ -24,37 +23,18 @@ BuildUnderTest::BuildUnderTest(const std::string& program) : program_(fs::absolu
     throw InputError(
         fmt::format("{} is not a program; pair takes two builds of run_bench", program));
   }
-  std::string pattern = fs::temp_directory_path() / "memberbench-XXXXXX";
-  checked(mkdtemp(pattern.data()) == nullptr ? -1 : 0, "making a temporary folder");
-  folder_ = pattern;
-}
-
-BuildUnderTest::~BuildUnderTest() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
 }
 
 std::string BuildUnderTest::call(std::vector<std::string> arguments) const {
-  const fs::path log = folder_ / "log";
+  const fs::path log = folder_.path / "log";
   arguments.insert(arguments.begin(), program_);
-  const pid_t child = checked(fork(), "fork");
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const int status = wait_for(start_process(arguments, [&] {
     unsetenv("MEMBERBENCH_PATHS_TO");
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(creat(log.c_str(), S_IRUSR | S_IWUSR), STDOUT_FILENO);
-    dup2(STDOUT_FILENO, STDERR_FILENO);
-    execv(program_.c_str(), c_strings(arguments).data());
-    std::perror("it could not be started");
-    _exit(127);
-  }
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    redirect_output(creat(log.c_str(), S_IRUSR | S_IWUSR));
+  }));
   InterruptGuard::throw_if_caught();
 
-  std::ostringstream stream;
-  stream << std::ifstream(log).rdbuf();
-  std::string text = stream.str();
+  std::string text = read_file(log);
   // A contender's failure is in the result, for the comparison to report.
   if (WIFEXITED(status) && WEXITSTATUS(status) <= kExitFailure) return text;
   text.resize(text.find_last_not_of('\n') + 1);
@@ -71,7 +51,7 @@ std::set<std::string> BuildUnderTest::names() const {
 }
 
 Run BuildUnderTest::run(std::vector<std::string> arguments) const {
-  const fs::path result = folder_ / "result.json";
+  const fs::path result = folder_.path / "result.json";
   fs::remove(result);
   arguments.insert(arguments.end(), {"--out", result});
   call(arguments);

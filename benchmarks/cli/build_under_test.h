@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "memberbench/results/model.h"
+#include "benchmarks/results/model.h"
+#include "benchmarks/system/temporary_folder.h"
 
 namespace memberbench {
 
@@ -14,11 +14,8 @@ namespace memberbench {
 class BuildUnderTest {
  public:
   explicit BuildUnderTest(const std::string& program);
-  BuildUnderTest(const BuildUnderTest&) = delete;
-  BuildUnderTest& operator=(const BuildUnderTest&) = delete;
-  ~BuildUnderTest();
 
-  // The contenders that it lists.
+  // Returns the contenders that it lists.
   std::set<std::string> names() const;
   Run run(std::vector<std::string> arguments) const;
 
@@ -27,7 +24,7 @@ class BuildUnderTest {
   std::string call(std::vector<std::string> arguments) const;
 
   std::string program_;
-  std::filesystem::path folder_;
+  TemporaryFolder folder_;
 };
 
 }  // namespace memberbench

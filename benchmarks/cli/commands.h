@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/datasets/key_files/key_file.h"
-#include "memberbench/harness/contender.h"
-#include "memberbench/results/compare_times.h"
-#include "memberbench/results/ranking.h"
+#include "benchmarks/api/run_cli.h"
+#include "benchmarks/catalog/catalog.h"
+#include "benchmarks/results/analysis/compare_times.h"
+#include "benchmarks/results/analysis/ranking.h"
+#include "datasets/key_files/key_file.h"
 
 namespace memberbench {
 
@@ -29,6 +30,7 @@ struct BenchArguments {
   DatasetArguments dataset;
   OutputArguments output;
   Settings settings;
+  std::vector<double> rates;  // If there are any, the first is settings.fpr.
   std::string queries_file;
   std::string queries_column;
   std::vector<std::string> structures{"default"};
@@ -39,6 +41,16 @@ struct BenchArguments {
   std::optional<double> timeout_seconds;
   std::string memory_limit;
   bool instructions = false;
+};
+
+struct GateArguments {
+  std::string baseline;
+  bool refresh = false;
+  BenchArguments run{.settings = {.repetitions = 1, .pass_seconds = 0.001},
+                     .structures = {"ours"},
+                     .workloads = {"mixed", "churn"},
+                     .modes = {"loop", "batch"},
+                     .instructions = true};
 };
 
 struct FprArguments {
@@ -75,18 +87,20 @@ struct PairArguments {
 };
 
 // Each returns the exit status, and throws InputError for bad usage or input.
-int dispatch(int argc, char** argv, const Contenders& contenders);
-int bench_command(const BenchArguments& arguments, const Contenders& contenders);
-int fpr_command(const FprArguments& arguments, const Contenders& contenders);
+int dispatch(int argc, char** argv, const Contenders& extra, Catalog& catalog,
+             const Program& program);
+int bench_command(const BenchArguments& arguments, const Catalog& catalog, const Program& program);
+int gate_command(const GateArguments& arguments, const Catalog& catalog, const Program& program);
+int fpr_command(const FprArguments& arguments, const Catalog& catalog, const Program& program);
 int recommend_command(const RecommendArguments& arguments);
 int compare_command(const CompareArguments& arguments);
 int pair_command(const PairArguments& arguments);
 int export_command(const std::string& results, const std::string& format);
 int report_command(std::vector<std::string> arguments);
-int list_command(bool as_json, const Contenders& contenders);
+int list_command(bool as_json, const Catalog& catalog);
 int generate_command(const DatasetArguments& dataset, std::uint64_t seed);
 
-// Prints it, and returns the exit status.
+// Prints the comparison, and returns the exit status.
 int deliver(const Comparison& comparison, const CompareArguments& arguments);
 
 }  // namespace memberbench

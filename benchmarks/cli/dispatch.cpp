@@ -1,20 +1,20 @@
 // The grammar of the command line. No other file includes CLI11, which is slow to compile.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <regex>
 #include <sstream>
 
-#include "memberbench/cli/commands.h"
-#include "memberbench/cli/quantities.h"
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/harness/context.h"
-#include "memberbench/harness/messages.h"
-#include "memberbench/harness/standard_streams.h"
-#include "memberbench/results/export.h"
+#include "benchmarks/cli/commands.h"
+#include "benchmarks/cli/quantities.h"
+#include "benchmarks/driver/context.h"
+#include "benchmarks/results/output/export.h"
+#include "benchmarks/system/standard_streams.h"
+#include "benchmarks/worker/messages.h"
+#include "datasets/generators/generate.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 namespace {
@@ -23,6 +23,7 @@ constexpr const char* kExamples = R"(Examples:
   run_bench --dataset 10m
   run_bench --keys names.txt --structures filters,packed_set --fpr 0.001
   run_bench --dataset 1m --structures memory --workloads all --threads 1,2
+  run_bench --dataset 1m --structures filters,tsl_robin_set:hash=ours --fpr 0.01,0.001
   run_bench --dataset 1k,100k,10m --kind urls
   run_bench --keys users.csv --column email --fold-case
   run_bench recommend run.json --max-memory 200MB --needs insert,prefix
@@ -38,92 +39,102 @@ CLI::Validator between(Number low, Number high, const std::string& wanted) {
   const auto check = [=](std::string& text) -> std::string {
     Number value{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error == std::errc() && end == text.data() + text.size() && value >= low && value <= high) {
-      text = fmt::format("{}", value);
-      return "";
-    }
-    return fmt::format("'{}' is not {}", text, wanted);
+    if (error != std::errc() || end != text.data() + text.size() ||
+        !(value >= low && value <= high))
+      return fmt::format("'{}' is not {}", text, wanted);
+    text = fmt::format("{}", value);
+    return "";
   };
   return {check, ""};
 }
 
-CLI::Validator named_file() {
-  return {[](const std::string& text) { return text.empty() ? "the file name is empty" : ""; }, ""};
+CLI::Validator share() { return between(0.0, 1.0, "a share from 0 to 1"); }
+CLI::Validator seconds() { return between(1.0, 1e6, "a number of seconds from 1 to 1000000"); }
+CLI::Validator target_rate() {
+  return between(kMinFpr, std::nextafter(1.0, 0.0),
+                 "a rate from 1e-9 to below 1, such as 0.01 for 1%");
+}
+
+// `placeholder` stands for the value in the help.
+template <class Value>
+CLI::Option* add_value(CLI::App& app, const std::string& flag, const char* placeholder,
+                       Value& value, const std::string& help,
+                       const CLI::Validator& validator = {}) {
+  CLI::Option* option =
+      app.add_option(flag, value, help)->transform(validator)->type_name(placeholder);
+  if constexpr (std::is_arithmetic_v<Value>) {
+    if (value != 0) option->capture_default_str();
+  }
+  return option;
+}
+
+CLI::Option* add_file(CLI::App& app, const char* flag, std::string& path, const std::string& help) {
+  const auto check = [](const std::string& text) {
+    return text.empty() ? "the file name is empty" : "";
+  };
+  return add_value(app, flag, "FILE", path, help, {check, ""})->required(flag[0] != '-');
 }
 
 template <class Item>
 CLI::Option* add_list(CLI::App& app, const char* flag, std::vector<Item>& items,
-                      const std::string& help) {
-  return app.add_option(flag, items, help)
+                      const std::string& help, const CLI::Validator& validator = {}) {
+  return add_value(app, flag, "LIST", items, help, validator)
       ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("LIST");
+      ->allow_extra_args(false);
+}
+
+template <class Names>
+CLI::Option* add_choice(CLI::App& app, const char* flag, std::string& choice, const Names& names,
+                        const std::string& help) {
+  return add_value(app, flag, "", choice, help,
+                   CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
+      ->capture_default_str();
+}
+
+CLI::Option* add_handler(CLI::App& app, const std::string& flag, const char* placeholder,
+                         const std::string& help,
+                         const std::function<void(const std::string&)>& handle) {
+  return app.add_option_function<std::string>(flag, handle, help)->type_name(placeholder);
 }
 
 void add_seed(CLI::App& app, std::uint64_t& seed) {
-  app.add_option("--seed", seed, "For the keys, the queries and the hashes")
-      ->transform(between<std::uint64_t>(0, UINT64_MAX, "a whole number from 0 up"))
-      ->type_name("N")
-      ->capture_default_str();
+  add_value(app, "--seed", "N", seed, "For the keys, the queries and the hashes",
+            between<std::uint64_t>(0, UINT64_MAX, "a whole number from 0 up"));
 }
 
 void add_generator(CLI::App& app, DatasetArguments& dataset, std::uint64_t& seed) {
   add_list(app, "--dataset", dataset.sizes, "Generate this many keys: 500, 100k, 10m")
       ->type_name("SIZES");
-  app.add_option("--kind", dataset.kind, "What the generated keys are")
-      ->check(CLI::IsMember(key_kinds()))
-      ->type_name("")
-      ->capture_default_str();
+  add_choice(app, "--kind", dataset.kind, key_kinds(), "What the generated keys are");
   add_seed(app, seed);
 }
 
 void add_output(CLI::App& app, OutputArguments& output) {
-  app.add_option("--out", output.file, "Write the result here, instead of a new file in results/")
-      ->check(named_file())
-      ->type_name("FILE");
-  app.add_option("--paths-to", output.paths_to, "Append the path of each result to this file")
-      ->envname("MEMBERBENCH_PATHS_TO")
-      ->type_name("FILE");
+  add_file(app, "--out", output.file, "Write the result here, instead of a new file in results/");
+  add_value(app, "--paths-to", "FILE", output.paths_to,
+            "Append the path of each result to this file")
+      ->envname("MEMBERBENCH_PATHS_TO");
 }
 
-void add_fpr(CLI::App& app, double& fpr) {
-  app.add_option("--fpr", fpr, "The filters' target false-positive rate")
-      ->check(between(kMinFpr, std::nextafter(1.0, 0.0),
-                      "a rate from 1e-9 to below 1, such as 0.01 for 1%"))
-      ->type_name("P")
-      ->capture_default_str();
-}
-
-// Workers learn these from the environment, which keeps passwords out of their command lines.
-void add_servers(CLI::App& app) {
-  for (const auto& [flag, variable] : {std::pair{"--postgres-url", "MEMBERBENCH_POSTGRES_URL"},
-                                       {"--redis-url", "MEMBERBENCH_REDIS_URL"},
-                                       {"--redis-cluster-url", "MEMBERBENCH_REDIS_CLUSTER_URL"},
-                                       {"--memcached-url", "MEMBERBENCH_MEMCACHED_URL"},
-                                       {"--mongodb-url", "MEMBERBENCH_MONGODB_URL"}}) {
-    const auto pass_on = [variable = variable](const std::string& url) {
-      setenv(variable, url.c_str(), 1);
-    };
-    app.add_option_function<std::string>(flag, pass_on)
-        ->envname(variable)
-        ->type_name("URL")
+void add_servers(CLI::App& app, Catalog& catalog) {
+  constexpr const char* kGroup = "Servers to use instead of private ones";
+  for (const Listing& listing : catalog.listings()) {
+    const std::string flag = fmt::format("--{}-url", listing.server);
+    if (listing.server.empty() || app.get_option_no_throw(flag) != nullptr) continue;
+    add_value(app, flag, "URL", catalog.servers.urls[listing.server], "")
+        ->envname(url_variable(listing.server))
         ->take_last()
-        ->group("Servers to use instead of private ones");
+        ->group(kGroup);
   }
-  app.add_option_function<std::string>(
-         "--server-room",
-         [](const std::string& size) {
-           setenv("MEMBERBENCH_SERVER_ROOM", std::to_string(parse_byte_size(size)).c_str(), 1);
-         },
-         "What each store may put on such a server, where its limit cannot be read")
-      ->type_name("SIZE")
-      ->group("Servers to use instead of private ones");
+  add_handler(app, "--server-room", "SIZE",
+              "What each store may put on a server whose limit cannot be read",
+              [&catalog](const std::string& size) { catalog.servers.room = parse_byte_size(size); })
+      ->group(kGroup);
 }
 
 void add_key_file(CLI::App& app, KeyFile& file) {
-  app.add_option("--column", file.column,
-                 "A table's column or a JSON field: its name, or its number if there is no header")
-      ->type_name("NAME");
+  add_value(app, "--column", "NAME", file.column,
+            "A table's column or a JSON field: its name, or its number if there is no header");
   const auto set_separator = [&file](const std::string& text) {
     const std::string byte = text == "space" ? " " : text == "tab" || text == "\\t" ? "\t" : text;
     if (byte.size() != 1 || byte.find_first_of("\"\r\n") == 0) {
@@ -132,160 +143,127 @@ void add_key_file(CLI::App& app, KeyFile& file) {
     }
     file.separator = byte[0];
   };
-  app.add_option_function<std::string>("--separator", set_separator,
-                                       "What splits a table's lines into fields")
-      ->type_name("CHAR|space|tab");
-  app.add_option_function<std::string>(
-         "--comment", [&file](const std::string& prefix) { file.comment = prefix; },
-         "Skip the comments that start with this")
-      ->type_name("PREFIX");
-  app.add_flag_callback(
-      "--no-quotes", [&file] { file.quotes = false; }, "Quotes in a table are plain text");
-  app.add_flag_callback(
-         "--quotes", [&file] { file.quotes = true; }, "Quotes in a table enclose fields")
-      ->excludes("--no-quotes");
+  add_handler(app, "--separator", "CHAR|space|tab", "What splits a line into fields",
+              set_separator);
+  add_handler(app, "--comment", "PREFIX", "Skip the comments that start with this",
+              [&file](const std::string& prefix) { file.comment = prefix; });
+  app.add_flag_function(
+      "--quotes,!--no-quotes", [&file](std::int64_t votes) { file.quotes = votes > 0; },
+      "Whether quotes in a table enclose fields, or are plain text");
   app.add_flag("--whole-lines", file.whole_lines, "Each line is a key, whatever it looks like");
   app.add_flag("--fold-case", file.fold_case, "Normalise Unicode and ignore letter case");
 }
 
+// These options say what to measure, both for a run and for the gate.
+void add_measurement(CLI::App& app, BenchArguments& bench) {
+  add_generator(app, bench.dataset, bench.settings.seed);
+  add_file(app, "--keys", bench.dataset.file.path,
+           "Read the keys from this list, table or JSON; - is standard input")
+      ->excludes("--dataset", "--kind");
+  add_key_file(app, bench.dataset.file);
+  add_list(
+      app, "--structures", bench.structures,
+      "NAME[:PARAMETER=VALUE...], FILTER+EXACT, or default, filters, memory, ours, stores, all");
+  add_list(app, "--fpr", bench.rates, "The filters' target false-positive rates; 0.01 by default",
+           target_rate());
+}
+
 void add_bench(CLI::App& app, BenchArguments& bench) {
   Settings& settings = bench.settings;
-  add_generator(app, bench.dataset, settings.seed);
-  app.add_option("--keys", bench.dataset.file.path,
-                 "Read the keys from this list, table or JSON; - is standard input")
-      ->check(named_file())
-      ->type_name("FILE")
-      ->excludes("--dataset", "--kind");
-  app.add_option("--queries", bench.queries_file, "Replay the queries in this list or table")
-      ->check(named_file())
-      ->type_name("FILE");
-  add_key_file(app, bench.dataset.file);
-  app.add_option("--queries-column", bench.queries_column, "If the queries' differs")
-      ->type_name("NAME")
+  add_measurement(app, bench);
+  add_file(app, "--queries", bench.queries_file, "Replay the queries in this list or table");
+  add_value(app, "--queries-column", "NAME", bench.queries_column, "If the queries' differs")
       ->needs("--queries");
-  add_list(app, "--structures", bench.structures,
-           "Names, FILTER+EXACT pairs, or default, filters, memory, stores, all");
   add_list(app, "--workloads", bench.workloads,
            fmt::format("{}, or all; the first three by default", fmt::join(kWorkloadNames, ", ")));
   add_list(app, "--modes", bench.modes, "serial, loop, batch; all by default");
-  add_list(app, "--threads", bench.threads, "Numbers of concurrent readers")
-      ->transform(between(1, 1024, "a number of threads from 1 to 1024"));
-  add_fpr(app, settings.fpr);
-  app.add_option("--hit-rate", settings.hit_rate,
-                 "The share of present keys in mixed, zipf and churn")
-      ->check(between(0.0, 1.0, "a share from 0 to 1"))
-      ->type_name("P")
-      ->capture_default_str();
-  app.add_option("--repetitions", settings.repetitions, "Rounds of timing")
-      ->transform(between(1, 10000, "a number from 1 to 10000"))
-      ->type_name("N")
-      ->capture_default_str();
-  app.add_option("--pass-seconds", settings.pass_seconds,
-                 "The length of a timed pass; 0.008 to 0.04 by dataset size")
-      ->check(between(1e-4, 60.0, "a time from 0.0001 to 60"))
-      ->type_name("S");
-  app.add_option("--huge-pages", bench.huge_pages,
-                 "Transparent huge pages, for all contenders alike")
-      ->check(CLI::IsMember({"on", "off"}))
-      ->type_name("")
-      ->capture_default_str();
-  app.add_option("--timeout", bench.timeout_seconds,
-                 "Fail a contender whose build, check or pass takes longer")
-      ->check(between(1.0, 1e6, "a number of seconds from 1 to 1000000"))
-      ->type_name("S");
-  app.add_option("--memory-limit", bench.memory_limit,
-                 "For the contenders together, such as 4GB; by default what is free")
-      ->type_name("SIZE");
-  app.add_option("--rate", settings.rate,
-                 "In serial mode, send this many requests a second, answered or not")
-      ->check(between(10.0, 1e6, "a rate from 10 to 1000000"))
-      ->type_name("N");
+  add_list(app, "--threads", bench.threads, "Numbers of concurrent readers",
+           between(1, 1024, "a number of threads from 1 to 1024"));
+  add_value(app, "--hit-rate", "P", settings.hit_rate,
+            "The share of present keys in mixed, zipf and churn", share());
+  add_value(app, "--repetitions", "N", settings.repetitions, "Rounds of timing",
+            between(1, 10000, "a number from 1 to 10000"));
+  add_value(app, "--pass-seconds", "S", settings.pass_seconds,
+            "The length of a timed pass; 0.008 to 0.04 by dataset size",
+            between(1e-4, 60.0, "a time from 0.0001 to 60"));
+  add_choice(app, "--huge-pages", bench.huge_pages, std::array{"on", "off"},
+             "Transparent huge pages, for all contenders alike");
+  add_value(app, "--timeout", "S", bench.timeout_seconds,
+            "Fail a contender whose build, check or pass takes longer", seconds());
+  add_value(app, "--memory-limit", "SIZE", bench.memory_limit,
+            "For the contenders together, such as 4GB; by default what is free");
+  add_value(app, "--rate", "N", settings.rate,
+            "In serial mode, send this many requests a second, answered or not",
+            between(10.0, 1e6, "a rate from 10 to 1000000"));
   app.add_flag("--instructions", bench.instructions,
                "Also count the instructions of a lookup, with Valgrind");
   add_output(app, bench.output);
-  add_servers(app);
+}
+
+void add_gate(CLI::App& app, GateArguments& gate, const Contenders& extra) {
+  if (!extra.empty()) gate.run.structures.clear();
+  for (const Contender& contender : extra) gate.run.structures.push_back(contender.name);
+  add_file(app, "BASELINE", gate.baseline, "The result to compare with");
+  app.add_flag("--refresh", gate.refresh, "Write the baseline anew");
+  add_measurement(app, gate.run);
 }
 
 void add_curves(CLI::App& app, FprArguments& curves) {
-  app.add_option("--capacity", curves.capacity, "How many keys the filters are sized for")
-      ->type_name("N")
+  add_value(app, "--capacity", "N", curves.capacity, "How many keys the filters are sized for")
       ->capture_default_str();
-  add_fpr(app, curves.fpr);
+  add_value(app, "--fpr", "P", curves.fpr, "The filters' target false-positive rate",
+            target_rate());
   add_list(app, "--structures", curves.structures, "Which filters; all by default");
-  app.add_option("--examples", curves.examples,
-                 "Show this many absent keys that each filter claims")
-      ->transform(between(0, 1000, "a number from 0 to 1000"))
-      ->type_name("N");
+  add_value(app, "--examples", "N", curves.examples,
+            "Show this many absent keys that each filter claims",
+            between(0, 1000, "a number from 0 to 1000"));
   add_seed(app, curves.seed);
   add_output(app, curves.output);
 }
 
-void add_results(CLI::App& app, const char* name, std::string& path) {
-  app.add_option(name, path, "A result file")->required()->check(named_file())->type_name("");
-}
-
-template <class Names>
-CLI::Option* add_choice(CLI::App& app, const char* flag, std::string& choice, const Names& names,
-                        const std::string& help) {
-  return app.add_option(flag, choice, help)
-      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
-      ->type_name("")
-      ->capture_default_str();
-}
-
 void add_recommend(CLI::App& app, RecommendArguments& recommend) {
   Limits& limits = recommend.limits;
-  add_results(app, "RESULTS", recommend.results);
-  app.add_option("--max-memory", recommend.max_memory, "Such as 200MB")->type_name("SIZE");
-  app.add_option("--max-fpr", limits.max_fpr,
-                 "Allow this false-positive rate; without it, answers must be exact")
-      ->check(
-          between(1e-15, std::nextafter(1.0, 0.0), "a rate between 0 and 1, such as 0.01 for 1%"))
-      ->type_name("P");
-  app.add_option("--max-p99", recommend.max_p99, "For one lookup at a time, such as 500ns or 1ms")
-      ->type_name("TIME");
-  add_list(app, "--needs", limits.needs, "What it must be able to do")
-      ->check(CLI::IsMember({"exact", "insert", "erase", "prefix", "batch", "threads"}));
-  app.add_option("--hit-rate", limits.hit_rate, "The share of your queries that are present")
-      ->check(between(0.0, 1.0, "a share from 0 to 1"))
-      ->type_name("P");
+  std::vector<std::string> needs{"exact"};
+  for (const Capability& each : kCapabilitiesOf<void*>) needs.emplace_back(each.name);
+  std::erase(needs, "");
+  add_file(app, "RESULTS", recommend.results, "A result file");
+  add_value(app, "--max-memory", "SIZE", recommend.max_memory, "Such as 200MB");
+  add_value(
+      app, "--max-fpr", "P", limits.max_fpr,
+      "Allow this false-positive rate; without it, answers must be exact",
+      between(1e-15, std::nextafter(1.0, 0.0), "a rate between 0 and 1, such as 0.01 for 1%"));
+  add_value(app, "--max-p99", "TIME", recommend.max_p99,
+            "For one lookup at a time, such as 500ns or 1ms");
+  add_list(app, "--needs", limits.needs, "What it must be able to do", CLI::IsMember(needs));
+  add_value(app, "--hit-rate", "P", limits.hit_rate, "The share of your queries that are present",
+            share());
   add_choice(app, "--workload", limits.workload, kWorkloadNames, "Rank by this one, not mixed")
       ->excludes("--hit-rate");
   add_choice(app, "--mode", limits.mode, kModeNames, "Rank by this one, not loop");
 }
 
-void add_judging(CLI::App& app, CompareArguments& compare) {
-  app.add_option("--threshold", compare.threshold, "The smallest change in time worth reporting")
-      ->check(between(0.001, 1.0, "a share from 0.001 to 1, such as 0.08 for 8%"))
-      ->type_name("P")
-      ->capture_default_str();
+// `compared` says what BASE and NEW are.
+void add_compare(CLI::App& app, CompareArguments& compare, const char* compared) {
+  add_file(app, "BASE", compare.base, compared);
+  add_file(app, "NEW", compare.next, compared);
+  add_value(app, "--threshold", "P", compare.threshold,
+            "The smallest change in time worth reporting",
+            between(0.001, 1.0, "a share from 0.001 to 1, such as 0.08 for 8%"));
   add_choice(app, "--format", compare.format, std::array{"text", "markdown"}, "Of the table");
 }
 
-void add_compare(CLI::App& app, CompareArguments& compare) {
-  add_results(app, "BASE", compare.base);
-  add_results(app, "NEW", compare.next);
-  add_judging(app, compare);
-  app.add_flag("--no-time", compare.no_time, "Leave out the wall times");
-}
-
 void add_pair(CLI::App& app, PairArguments& pair) {
-  app.add_option("BASE", pair.programs.base, "One build's run_bench")->required()->type_name("");
-  app.add_option("NEW", pair.programs.next, "Another's")->required()->type_name("");
-  add_judging(app, pair.programs);
-  app.add_option("--seconds", pair.seconds, "Start no further pair of runs after this long")
-      ->check(between(1.0, 1e6, "a number of seconds from 1 to 1000000"))
-      ->type_name("S")
-      ->capture_default_str();
+  add_compare(app, pair.programs, "A build of run_bench");
+  add_value(app, "--seconds", "S", pair.seconds, "Start no further pair of runs after this long",
+            seconds());
   add_list(app, "--structures", pair.structures, "As for a run")->default_str("default");
   add_list(app, "--workloads", pair.workloads, "As for a run")->default_str("mixed");
   add_list(app, "--modes", pair.modes, "As for a run")->default_str("loop,batch");
   for (const std::string flag : {"--dataset", "--kind", "--keys", "--column", "--separator",
                                  "--comment", "--seed", "--fpr", "--hit-rate"}) {
-    const auto pass_on = [&pair, flag](const std::string& value) {
+    add_handler(app, flag, "", "As for a run", [&pair, flag](const std::string& value) {
       pair.passed_on.insert(pair.passed_on.end(), {flag, value});
-    };
-    app.add_option_function<std::string>(flag, pass_on, "As for a run")->type_name("");
+    });
   }
   for (const std::string flag : {"--whole-lines", "--no-quotes", "--quotes", "--fold-case"})
     app.add_flag_callback(
@@ -299,7 +277,8 @@ void add_pair(CLI::App& app, PairArguments& pair) {
 
 }  // namespace
 
-int dispatch(int argc, char** argv, const Contenders& contenders) {
+int dispatch(int argc, char** argv, const Contenders& extra, Catalog& catalog,
+             const Program& program) {
   CLI::App app(
       "Which structure should hold my keys? Measures lookup time, memory and false positives.",
       "run_bench");
@@ -308,34 +287,29 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
 
   BenchArguments bench;
   add_bench(app, bench);
+  add_servers(app, catalog);
 
   bool as_json = false;
   CLI::App* list = app.add_subcommand("list", "List the contenders");
   list->add_flag("--json", as_json, "As JSON");
-
-  CLI::App* generate = app.add_subcommand("generate", "Print a generated dataset, one key a line");
-  add_generator(*generate, bench.dataset, bench.settings.seed);
-
+  add_generator(*app.add_subcommand("generate", "Print a generated dataset, one key a line"),
+                bench.dataset, bench.settings.seed);
   FprArguments curves;
-  CLI::App* fpr = app.add_subcommand("fpr", "Measure the filters' false-positive curves");
-  add_curves(*fpr, curves);
-
+  add_curves(*app.add_subcommand("fpr", "Measure the filters' false-positive curves"), curves);
   RecommendArguments wishes;
-  CLI::App* recommend = app.add_subcommand("recommend", "Name the winner within your limits");
-  add_recommend(*recommend, wishes);
-
+  add_recommend(*app.add_subcommand("recommend", "Name the winner within your limits"), wishes);
   CompareArguments files;
   CLI::App* compare = app.add_subcommand("compare", "Judge what changed between two results");
-  add_compare(*compare, files);
-
+  add_compare(*compare, files, "A result file");
+  compare->add_flag("--no-time", files.no_time, "Leave out the wall times");
+  GateArguments gate;
+  add_gate(*app.add_subcommand("gate", "Check costs and answers against a baseline"), gate, extra);
   PairArguments builds;
-  CLI::App* pair = app.add_subcommand("pair", "Compare two builds by alternating short runs");
-  add_pair(*pair, builds);
-
+  add_pair(*app.add_subcommand("pair", "Compare two builds by alternating short runs"), builds);
   std::string results;
   std::string format;
   CLI::App* exporter = app.add_subcommand("export", "Print a result in another format");
-  add_results(*exporter, "RESULTS", results);
+  add_file(*exporter, "RESULTS", results, "A result file");
   add_choice(*exporter, "--format", format, kExportFormats, "")->required();
 
   // Here for the help alone: the script that draws has a grammar of its own.
@@ -360,14 +334,15 @@ int dispatch(int argc, char** argv, const Contenders& contenders) {
   const bool flags_too_early =
       !app.get_subcommands().empty() && std::string_view(argv[1]).starts_with('-');
   if (flags_too_early) throw InputError("the name of a command comes before its options");
-  if (fpr->parsed()) return fpr_command(curves, contenders);
-  if (recommend->parsed()) return recommend_command(wishes);
+  if (app.got_subcommand("fpr")) return fpr_command(curves, catalog, program);
+  if (app.got_subcommand("gate")) return gate_command(gate, catalog, program);
+  if (app.got_subcommand("recommend")) return recommend_command(wishes);
   if (compare->parsed()) return compare_command(files);
-  if (pair->parsed()) return pair_command(builds);
+  if (app.got_subcommand("pair")) return pair_command(builds);
   if (exporter->parsed()) return export_command(results, format);
-  if (list->parsed()) return list_command(as_json, contenders);
-  if (generate->parsed()) return generate_command(bench.dataset, bench.settings.seed);
-  return bench_command(bench, contenders);
+  if (list->parsed()) return list_command(as_json, catalog);
+  if (app.got_subcommand("generate")) return generate_command(bench.dataset, bench.settings.seed);
+  return bench_command(bench, catalog, program);
 }
 
 }  // namespace memberbench

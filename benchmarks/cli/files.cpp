@@ -1,4 +1,4 @@
-#include "memberbench/cli/files.h"
+#include "benchmarks/cli/files.h"
 
 #include <fmt/chrono.h>
 
@@ -6,12 +6,12 @@
 #include <cstring>
 #include <fstream>
 
-#include "memberbench/cli/quantities.h"
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/harness/standard_streams.h"
-#include "memberbench/harness/system_files.h"
-#include "memberbench/results/text.h"
+#include "benchmarks/cli/quantities.h"
+#include "benchmarks/results/output/text.h"
+#include "benchmarks/system/standard_streams.h"
+#include "benchmarks/system/system_files.h"
+#include "datasets/generators/generate.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 namespace {
@@ -21,9 +21,9 @@ namespace fs = std::filesystem;
 OutputFile choose_file(const std::string& out, const std::string& label, bool one_of_several,
                        const std::vector<std::string>& inputs) {
   if (out.empty()) {
-    return {
-        fmt::format("results/{}-{:%Y%m%d-%H%M%S}.json", label, fmt::localtime(std::time(nullptr))),
-        OutputFile::IfExists::pick_another_name};
+    const std::time_t now = std::time(nullptr);
+    return {fmt::format("results/{}-{:%Y%m%d-%H%M%S}.json", label, *std::localtime(&now)),
+            OutputFile::IfExists::pick_another_name};
   }
   fs::path path = out;
   if (one_of_several)

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "memberbench/cli/commands.h"
-#include "memberbench/results/output_file.h"
+#include "benchmarks/cli/commands.h"
+#include "benchmarks/results/output/output_file.h"
 
 namespace memberbench {
 

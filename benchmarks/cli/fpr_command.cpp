@@ -1,15 +1,15 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "memberbench/cli/files.h"
-#include "memberbench/cli/quantities.h"
-#include "memberbench/cli/selection.h"
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/harness/fpr_curves.h"
-#include "memberbench/harness/standard_streams.h"
-#include "memberbench/results/json.h"
-#include "memberbench/results/text.h"
-#include "memberbench/structures/bloom.h"
+#include "benchmarks/cli/files.h"
+#include "benchmarks/cli/quantities.h"
+#include "benchmarks/driver/context.h"
+#include "benchmarks/driver/fpr_curves.h"
+#include "benchmarks/results/json.h"
+#include "benchmarks/results/output/text.h"
+#include "benchmarks/system/standard_streams.h"
+#include "datasets/generators/generate.h"
+#include "datasets/input_error.h"
+#include "structures/bloom.h"
 
 namespace memberbench {
 namespace {
@@ -21,7 +21,7 @@ void print_sizing(std::size_t capacity, const Options& options) {
                     byte_size(static_cast<double>(shape.cells) / 8), shape.hashes));
 }
 
-void print_examples(const Contender& filter, const KeySet& keys, std::size_t capacity,
+void print_examples(const ConfiguredContender& filter, const KeySet& keys, std::size_t capacity,
                     const Options& options, std::size_t wanted) {
   std::vector<std::string_view> found;
   try {
@@ -39,12 +39,13 @@ void print_examples(const Contender& filter, const KeySet& keys, std::size_t cap
 
 }  // namespace
 
-int fpr_command(const FprArguments& arguments, const Contenders& contenders) {
+int fpr_command(const FprArguments& arguments, const Catalog& catalog, const Program& program) {
   const std::size_t capacity = parse_key_count(arguments.capacity);
-  const Contenders filters = select_contenders(arguments.structures, contenders);
-  for (const Contender& filter : filters) {
+  const auto filters = catalog.select(arguments.structures);
+  for (const ConfiguredContender& filter : filters) {
     if (filter.exact || filter.is_store)
       throw InputError(fmt::format("{} is not a filter in memory", filter.name));
+    if (filter.fpr) throw InputError("the curves set each filter's rate; give --fpr in its place");
   }
   const Options options{.fpr = arguments.fpr, .seed = arguments.seed};
   const ResultFile file(arguments.output, "fpr", false);
@@ -52,11 +53,12 @@ int fpr_command(const FprArguments& arguments, const Contenders& contenders) {
 
   check_room_to_generate("usernames", keys_for_curves(capacity));
   const KeySet keys = generate("usernames", keys_for_curves(capacity), arguments.seed);
-  for (const Contender& filter : filters) {
-    if (arguments.examples > 0 && filter.available())
+  for (const ConfiguredContender& filter : filters) {
+    if (arguments.examples > 0 && filter.is_available())
       print_examples(filter, keys, capacity, options, arguments.examples);
   }
-  const Curves curves = measure_curves(filters, keys, capacity, options);
+  Curves curves = measure_curves(filters, keys, capacity, options);
+  curves.context = describe_context(false, program.commit);
   file.deliver(curves_json(curves), curves_table(curves));
   return 0;
 }

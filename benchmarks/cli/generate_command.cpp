@@ -1,7 +1,9 @@
-#include "memberbench/cli/files.h"
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/harness/standard_streams.h"
+
+
+#include "benchmarks/cli/files.h"
+#include "benchmarks/system/standard_streams.h"
+#include "datasets/generators/generate.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 

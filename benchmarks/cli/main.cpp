@@ -1,3 +1,3 @@
-#include "memberbench/cli/cli.h"
+#include "benchmarks/api/run_cli.h"
 
 int main(int argc, char** argv) { return memberbench::run_cli(argc, argv); }

@@ -1,14 +1,15 @@
 #include <absl/strings/str_split.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "memberbench/cli/build_under_test.h"
-#include "memberbench/cli/commands.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/harness/interrupt.h"
-#include "memberbench/harness/standard_streams.h"
-#include "memberbench/results/compare_costs.h"
+#include "benchmarks/cli/build_under_test.h"
+#include "benchmarks/cli/commands.h"
+#include "benchmarks/results/analysis/compare_costs.h"
+#include "benchmarks/system/clock.h"
+#include "benchmarks/system/interrupt.h"
+#include "benchmarks/system/standard_streams.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 namespace {
@@ -35,7 +36,8 @@ Names less_unknown(Names structures, const std::set<std::string>& own,
                    const std::set<std::string>& others) {
   std::erase_if(structures, [&](const std::string& structure) {
     const Names tiers = absl::StrSplit(structure, '+');
-    return std::ranges::any_of(tiers, [&](const std::string& name) {
+    return std::ranges::any_of(tiers, [&](const std::string& tier) {
+      const std::string name = tier.substr(0, tier.find(':'));
       return others.contains(name) && !own.contains(name);
     });
   });
@@ -62,13 +64,13 @@ class Pairing {
     times.add(before, after);
 
     int pairs = 1;
-    for (; !times.in_doubt().empty() && seconds_since(start) < arguments_.seconds; ++pairs) {
-      say(fmt::format("pair {}: {} rows in doubt", pairs + 1, times.in_doubt().size()));
-      const Selection doubts = covering(times.in_doubt());
+    for (; !times.undecided().empty() && seconds_since(start) < arguments_.seconds; ++pairs) {
+      say(fmt::format("pair {}: {} rows undecided", pairs + 1, times.undecided().size()));
+      const Selection undecided = covering(times.undecided());
       // The builds take turns to go first, so that a steady drift cancels.
-      if (pairs % 2 == 0) before = run(base_, doubts);
-      after = run(next_, doubts);
-      if (pairs % 2 == 1) before = run(base_, doubts);
+      if (pairs % 2 == 0) before = run(base_, undecided);
+      after = run(next_, undecided);
+      if (pairs % 2 == 1) before = run(base_, undecided);
       if (after.any_failed()) {  // a fault need not show in every run
         comparison = compare_costs(before, after);
         break;
@@ -78,7 +80,7 @@ class Pairing {
     std::ranges::copy(times.findings(), std::back_inserter(comparison.findings));
     comparison.notes.push_back(fmt::format(
         "Times are from up to {} pairs of runs, in {:.0f} s.{}", pairs, seconds_since(start),
-        times.in_doubt().empty() ? "" : " --seconds allows more."));
+        times.undecided().empty() ? "" : " --seconds allows more."));
     return comparison;
   }
 

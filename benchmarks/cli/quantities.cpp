@@ -1,14 +1,14 @@
-#include "memberbench/cli/quantities.h"
+#include "benchmarks/cli/quantities.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
 #include <map>
 
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
+#include "datasets/generators/generate.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 namespace {

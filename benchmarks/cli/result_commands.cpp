@@ -1,14 +1,19 @@
 // The commands that read result files.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "memberbench/cli/commands.h"
-#include "memberbench/cli/quantities.h"
-#include "memberbench/harness/standard_streams.h"
-#include "memberbench/results/advice.h"
-#include "memberbench/results/compare_costs.h"
-#include "memberbench/results/export.h"
-#include "memberbench/results/json.h"
+#include <cstring>
+
+#include "benchmarks/cli/commands.h"
+#include "benchmarks/cli/quantities.h"
+#include "benchmarks/results/analysis/advice.h"
+#include "benchmarks/results/analysis/compare_costs.h"
+#include "benchmarks/results/json.h"
+#include "benchmarks/results/output/export.h"
+#include "benchmarks/system/library_files.h"
+#include "benchmarks/system/standard_streams.h"
+#include "benchmarks/system/temporary_folder.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 
@@ -36,6 +41,25 @@ int deliver(const Comparison& comparison, const CompareArguments& arguments) {
 int export_command(const std::string& results, const std::string& format) {
   print(exported(read_result(results), format));
   return 0;
+}
+
+int report_command(std::vector<std::string> arguments) {
+  const std::string script = library_folder() / "drawing/plot.py";
+  arguments.insert(arguments.begin(), script);
+  execv(script.c_str(), c_strings(arguments).data());
+  throw InputError(
+      fmt::format("cannot run {} with /usr/bin/python3: {}", script, std::strerror(errno)));
+}
+
+int gate_command(const GateArguments& arguments, const Catalog& catalog, const Program& program) {
+  const auto baseline = arguments.refresh ? Run{} : read_result(arguments.baseline);
+  const TemporaryFolder folder;
+  BenchArguments run = arguments.run;
+  if (run.dataset.sizes.empty() && run.dataset.file.path.empty()) run.dataset.sizes = {"100k"};
+  run.output.file = arguments.refresh ? arguments.baseline : (folder.path / "new.json").string();
+  const int status = bench_command(run, catalog, program);
+  if (arguments.refresh || status > kExitFailure) return status;
+  return deliver(compare_costs(baseline, read_result(run.output.file)), {});
 }
 
 }  // namespace memberbench

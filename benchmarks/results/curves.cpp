@@ -1,11 +1,11 @@
-#include "memberbench/results/curves.h"
+#include "benchmarks/results/curves.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
 
-#include "memberbench/results/text.h"
+#include "benchmarks/results/output/text.h"
 
 namespace memberbench {
 namespace {

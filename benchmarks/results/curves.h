@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/results/model.h"
+#include "benchmarks/results/model.h"
 
 namespace memberbench {
 

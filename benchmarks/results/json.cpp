@@ -1,9 +1,9 @@
-#include "memberbench/results/json.h"
+#include "benchmarks/results/json.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "memberbench/results/advice.h"
-#include "memberbench/results/json_types.h"
+#include "benchmarks/results/analysis/advice.h"
+#include "benchmarks/results/json_types.h"
 
 namespace memberbench {
 
@@ -32,10 +32,11 @@ Json without_nulls(const Json& object) {
 }
 
 Json structure_json(const StructureResult& result) {
-  Json json{{"name", result.name},      {"family", result.family},
-            {"exact", result.exact},    {"capabilities", result.capabilities},
-            {"status", result.status},  {"reason", result.reason},
-            {"omitted", result.omitted}};
+  Json json{{"name", result.name},       {"family", result.family},
+            {"exact", result.exact},     {"capabilities", result.capabilities},
+            {"status", result.status},   {"reason", result.reason},
+            {"omitted", result.omitted}, {"description", result.description},
+            {"origin", result.origin}};
   if (result.build) json.update(without_nulls(*result.build));
   if (result.check) json.update(check_json(*result.check));
   if (!result.instructions.empty()) json["instructions"] = result.instructions;

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "memberbench/results/curves.h"
-#include "memberbench/results/model.h"
+#include "benchmarks/results/curves.h"
+#include "benchmarks/results/model.h"
 
 namespace memberbench {
 

@@ -1,13 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 #include <set>
 
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_files/text_source.h"
-#include "memberbench/results/json.h"
-#include "memberbench/results/json_types.h"
-#include "memberbench/results/text.h"
+#include "benchmarks/results/json.h"
+#include "benchmarks/results/json_types.h"
+#include "benchmarks/results/output/text.h"
+#include "datasets/input_error.h"
+#include "datasets/key_files/text_source.h"
 
 namespace memberbench {
 namespace {
@@ -19,7 +19,7 @@ void require(bool condition, const char* what) {
 }
 
 // Whatever the library converts or copies later is then of a range and a depth that it can take.
-void tame(Json& json, int depth = 0) {
+void check_ranges(Json& json, int depth = 0) {
   require(depth < 16, "it is nested too deeply");
   if (json.is_string()) json = printable(json);
   if (json.is_number()) {
@@ -29,10 +29,10 @@ void tame(Json& json, int depth = 0) {
   }
   if (json.is_object()) {
     for (const auto& [name, member] : json.items()) {
-      if (name != "seed" || !member.is_number_unsigned()) tame(member, depth + 1);
+      if (name != "seed" || !member.is_number_unsigned()) check_ranges(member, depth + 1);
     }
   } else if (json.is_array()) {
-    for (Json& element : json) tame(element, depth + 1);
+    for (Json& element : json) check_ranges(element, depth + 1);
   }
 }
 
@@ -63,6 +63,8 @@ Check read_check(const Json& json) {
 StructureResult read_structure(Json json) {
   StructureResult result{.name = json.at("name"),
                          .family = json.at("family"),
+                         .description = json.value("description", ""),
+                         .origin = json.value("origin", ""),
                          .exact = json.at("exact"),
                          .capabilities = json.at("capabilities"),
                          .status = exactly<Status>(json.at("status")),
@@ -125,7 +127,7 @@ void infer_cpu_shares(Run& run) {
 Run read_run(Json json) {
   if (json.at("schema_version").get<double>() > kSchemaVersion)
     throw InputError("a newer memberbench wrote it; read it with that one");
-  tame(json);
+  check_ranges(json);
   if (json.contains("points"))
     throw InputError("it holds the curves of 'run_bench fpr', which only the report can show");
   Run run{.partial = json.at("partial"),

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "memberbench/results/model.h"
+#include "benchmarks/results/model.h"
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {

@@ -1,6 +1,6 @@
-#include "memberbench/results/model.h"
+#include "benchmarks/results/model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/results/histogram.h"
-#include "memberbench/results/statistics.h"
+#include "benchmarks/results/analysis/histogram.h"
+#include "benchmarks/results/analysis/statistics.h"
 
 namespace memberbench {
 
@@ -113,6 +113,10 @@ struct AfterChurn {
 
 enum class Status : std::uint8_t { ok, skipped, failed };
 
+inline const char* name(Status status) {
+  return status == Status::ok ? "ok" : status == Status::skipped ? "skipped" : "failed";
+}
+
 // A combination that was asked for and not run.
 struct Omission {
   std::string name;
@@ -122,6 +126,8 @@ struct Omission {
 struct StructureResult {
   std::string name;
   std::string family;
+  std::string description;
+  std::string origin;  // "ours" or "peer"; empty in files of releases up to 0.2.0
   bool exact = false;
   std::vector<std::string> capabilities;
   Status status = Status::ok;
@@ -134,6 +140,8 @@ struct StructureResult {
   std::vector<Omission> omitted;
 
   bool is_ok() const { return status == Status::ok; }
+  // Filters are compared only with those that were sized for the same rate.
+  double fpr_target() const { return check ? check->fpr.target : 0; }
 };
 
 // A pass that had less than this share of its CPUs was disturbed by other work.

@@ -1,4 +1,4 @@
-#include "memberbench/datasets/key_files/key_file.h"
+#include "datasets/key_files/key_file.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "memberbench/datasets/absent_keys.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_files/key_reader.h"
-#include "memberbench/datasets/key_files/key_text.h"
-#include "memberbench/datasets/key_files/line_kinds.h"
-#include "memberbench/datasets/key_files/row_reader.h"
-#include "memberbench/datasets/seen_keys.h"
+#include "datasets/input_error.h"
+#include "datasets/key_files/key_reader.h"
+#include "datasets/key_files/key_text.h"
+#include "datasets/key_files/line_kinds.h"
+#include "datasets/key_files/row_reader.h"
+#include "datasets/queries/absent_keys.h"
+#include "datasets/seen_keys.h"
 
 namespace memberbench {
 namespace {

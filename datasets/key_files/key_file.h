@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/datasets/key_set.h"
+#include "datasets/key_set.h"
 
 namespace memberbench {
 

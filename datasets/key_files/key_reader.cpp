@@ -1,11 +1,11 @@
-#include "memberbench/datasets/key_files/key_reader.h"
+#include "datasets/key_files/key_reader.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "memberbench/datasets/key_files/key_text.h"
-#include "memberbench/structures/options.h"
+#include "datasets/key_files/key_text.h"
+#include "structures/options.h"
 
 namespace memberbench {
 

@@ -6,10 +6,10 @@
 #include <span>
 #include <string_view>
 
-#include "memberbench/datasets/key_files/key_file.h"
-#include "memberbench/datasets/key_files/line_splitter.h"
-#include "memberbench/datasets/key_files/table_layout.h"
-#include "memberbench/datasets/key_files/text_source.h"
+#include "datasets/key_files/key_file.h"
+#include "datasets/key_files/line_splitter.h"
+#include "datasets/key_files/table_layout.h"
+#include "datasets/key_files/text_source.h"
 
 namespace memberbench {
 

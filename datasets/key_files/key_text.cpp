@@ -1,4 +1,4 @@
-#include "memberbench/datasets/key_files/key_text.h"
+#include "datasets/key_files/key_text.h"
 
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>

@@ -1,9 +1,8 @@
-#include "memberbench/datasets/key_files/line_kinds.h"
+#include "datasets/key_files/line_kinds.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <arpa/inet.h>
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -11,7 +10,7 @@
 #include <regex>
 #include <vector>
 
-#include "memberbench/datasets/key_files/key_text.h"
+#include "datasets/key_files/key_text.h"
 
 namespace memberbench {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "memberbench/datasets/key_files/key_reader.h"
-#include "memberbench/datasets/key_files/key_text.h"
-#include "memberbench/datasets/key_files/line_kinds.h"
+#include "datasets/key_files/key_reader.h"
+#include "datasets/key_files/key_text.h"
+#include "datasets/key_files/line_kinds.h"
 
 namespace memberbench {
 namespace {

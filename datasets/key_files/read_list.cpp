@@ -1,9 +1,9 @@
-#include <algorithm>
 
-#include "memberbench/datasets/key_files/key_reader.h"
-#include "memberbench/datasets/key_files/key_text.h"
-#include "memberbench/datasets/key_files/line_kinds.h"
-#include "memberbench/structures/options.h"
+
+#include "datasets/key_files/key_reader.h"
+#include "datasets/key_files/key_text.h"
+#include "datasets/key_files/line_kinds.h"
+#include "structures/options.h"
 
 namespace memberbench {
 namespace {

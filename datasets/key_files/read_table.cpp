@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "memberbench/datasets/key_files/key_reader.h"
-#include "memberbench/datasets/key_files/key_text.h"
-#include "memberbench/datasets/key_files/line_kinds.h"
-#include "memberbench/datasets/key_files/row_reader.h"
+#include "datasets/key_files/key_reader.h"
+#include "datasets/key_files/key_text.h"
+#include "datasets/key_files/line_kinds.h"
+#include "datasets/key_files/row_reader.h"
 
 namespace memberbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "memberbench/datasets/key_files/row_reader.h"
+#include "datasets/key_files/row_reader.h"
 
 #include <algorithm>
 #include <new>

@@ -1,4 +1,4 @@
-#include "memberbench/datasets/key_files/table_layout.h"
+#include "datasets/key_files/table_layout.h"
 
 #include <fmt/format.h>
 
@@ -7,10 +7,10 @@
 #include <set>
 #include <tuple>
 
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_files/key_text.h"
-#include "memberbench/datasets/key_files/line_kinds.h"
-#include "memberbench/datasets/key_files/row_reader.h"
+#include "datasets/input_error.h"
+#include "datasets/key_files/key_text.h"
+#include "datasets/key_files/line_kinds.h"
+#include "datasets/key_files/row_reader.h"
 
 namespace memberbench {
 namespace {

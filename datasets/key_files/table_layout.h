@@ -6,10 +6,9 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "memberbench/datasets/key_files/key_file.h"
+#include "datasets/key_files/key_file.h"
 
 namespace memberbench {
 

@@ -1,4 +1,4 @@
-#include "memberbench/datasets/key_files/text_source.h"
+#include "datasets/key_files/text_source.h"
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "memberbench/datasets/key_files/unpacked_file.h"
+#include "datasets/key_files/unpacked_file.h"
 
 namespace memberbench {
 

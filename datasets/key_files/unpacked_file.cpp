@@ -1,4 +1,4 @@
-#include "memberbench/datasets/key_files/unpacked_file.h"
+#include "datasets/key_files/unpacked_file.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "memberbench/datasets/input_error.h"
+#include "datasets/input_error.h"
 
 namespace memberbench {
 namespace {

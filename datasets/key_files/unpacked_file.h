@@ -20,7 +20,6 @@ class UnpackedFile {
  public:
   explicit UnpackedFile(const std::string& path);
   UnpackedFile(const UnpackedFile&) = delete;
-  UnpackedFile& operator=(const UnpackedFile&) = delete;
 
   // Fills the buffer, unless the data ends first. Returns the part that was filled.
   std::string_view read(std::span<char> buffer);

@@ -2,8 +2,7 @@
 
 import functools
 import json
-import statistics
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,16 +43,6 @@ class Row:
             return self.time, self.time
         return self.median["real_time_low"], self.median["real_time_high"]
 
-    def speedup_over(self, other: "Row") -> float:
-        """The median of the other's time over this one's, round by round."""
-        ratios = []
-        for ours, theirs in zip(self.rounds, other.rounds, strict=False):
-            drift = 1.0
-            if "reference_time" in ours and "reference_time" in theirs:
-                drift = theirs["reference_time"] / ours["reference_time"]
-            ratios.append(theirs["real_time"] / ours["real_time"] / drift)
-        return float(statistics.median(ratios))
-
 
 class Run:
     """A result of the main job."""
@@ -89,6 +78,11 @@ class Run:
     @property
     def busy(self) -> bool:
         return bool(self.document.get("busy"))
+
+    @property
+    def targets(self) -> list[float]:
+        """The false-positive rates that its filters were sized for, the lowest first."""
+        return sorted({each["fpr"]["target"] for each in self.structures.values()} - {0})
 
     @property
     def rounds(self) -> tuple[int, int]:
@@ -190,7 +184,3 @@ def load(path: Path) -> Run | Curves:
         raise ResultError(f"{path}: it is cut short, or is not JSON") from error
     except ValueError as error:
         raise ResultError(f"{path}: it is not a result of run_bench: {error}") from error
-
-
-def load_runs(paths: Iterable[Path]) -> list[Run]:
-    return [result for result in map(load, paths) if isinstance(result, Run)]

@@ -109,9 +109,13 @@ def false_positives(run: Run, filters: list[str], palette: Palette) -> Figure:
         dot(axes, place, measured, palette.line(name), low, high)
         if fpr["theory"] is not None:
             axes.plot(100 * fpr["theory"], place, "|", color="black", markersize=13)
-    axes.axvline(100 * run.document["settings"]["fpr"], color=GREY, linestyle="--", linewidth=0.8)
+    for target in run.targets:
+        axes.axvline(100 * target, color=GREY, linestyle="--", linewidth=0.8)
     axes.set_xlim(left=0)
     axes.set_xlabel("percent, with 95% interval (bar: theory; dashed: target)")
+    if len(run.targets) > 1:
+        axes.set_xlim(10 * run.targets[0], 1000 * run.targets[-1])
+        log_axis(axes, "x", axes.get_xlabel())
     return figure
 
 

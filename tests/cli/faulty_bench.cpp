@@ -7,8 +7,8 @@
 #include <forward_list>
 #include <thread>
 
-#include "memberbench/cli/cli.h"
-#include "memberbench/structures/radix_trie.h"
+#include "benchmarks/api/run_cli.h"
+#include "structures/radix_trie.h"
 
 namespace memberbench {
 namespace {
@@ -129,16 +129,47 @@ struct Mapped : SaysYes {
   void* bytes;
 };
 
+// It declares parameters, and takes `bytes` of memory for each key if `ballast` is on.
+struct Tunable : SaysYes {
+  static constexpr const char* description = "Takes as much memory as it is told to";
+
+  static std::vector<Parameter> parameters() {
+    return {Parameter::integer("bytes", "For each key", 100, 1, 1000),
+            Parameter::choice("ballast", "Whether to take them", {"on", "off"})};
+  }
+
+  Tunable(Keys keys, const Options& /*options*/, const Parameters& parameters)
+      : bytes(parameters.text("ballast") == "on"
+                  ? keys.size() * static_cast<std::size_t>(parameters.number("bytes"))
+                  : 0) {}
+  std::vector<char> bytes;
+};
+
+// Each of its optional members is slightly wrong.
+struct NearMiss : SaysYes {
+  NearMiss(Keys /*keys*/, const Options& /*options*/) {}
+  void contains_batch(Keys /*keys*/, std::span<bool> /*found*/) {}
+  void insert(std::string_view /*key*/) {}
+  static bool erase(const std::string& /*key*/) { return true; }
+  template <class Visit>
+  void for_each_with_prefix(std::string_view /*prefix*/, Visit /*visit*/) {}
+  static float expected_fpr() { return 1; }
+  bool concurrent_reads = true;
+};
+
 Contenders test_contenders() {
   Contenders all{make_contender<OneBlock>("one_block", "known"),
                  make_contender<SmallBlocks>("small_blocks", "known"),
-                 make_contender<Mapped>("mapped", "known"), make_contender<Spins>("spins", "known"),
+                 make_contender<Mapped>("mapped", "known"),
+                 make_contender<Tunable>("tunable", "known"),
+                 make_contender<NearMiss>("near_miss", "known"),
+                 make_contender<Spins>("spins", "known"),
                  make_contender<Unlucky>("unlucky", "known")};
   for (const char* fault : {"denies", "claims", "lies_later", "lies_in_batch", "drops_inserts",
                             "skips_completions", "crashes", "crashes_later", "exits", "hangs",
                             "hangs_later", "throws", "refuses", "stalls"}) {
-    all.emplace_back(make_contender<Faulty>(fault, "faulty")).build =
-        [fault](Keys keys, const Options& options) {
+    all.emplace_back(make_contender<Faulty>(fault, "faulty")).make =
+        [fault](Keys keys, const Options& options, const Parameters& /*none*/) {
           return std::make_unique<SubjectOf<Faulty>>(keys, options, fault);
         };
   }

@@ -6,11 +6,12 @@
 
 #include <cstdlib>
 
-#include "memberbench/cli/cli.h"
-#include "memberbench/structures/blocked_bloom.h"
-#include "memberbench/structures/packed_set.h"
-#include "memberbench/structures/radix_trie.h"
-#include "memberbench/structures/static_tree.h"
+#include "benchmarks/api/run_cli.h"
+#include "benchmarks/system/clock.h"
+#include "structures/blocked_bloom.h"
+#include "structures/packed_set.h"
+#include "structures/radix_trie.h"
+#include "structures/static_tree.h"
 
 namespace memberbench {
 namespace {
@@ -62,10 +63,10 @@ void add(Contenders& all, const std::string& name) {
   const std::string plant = variable == nullptr ? "" : variable;
   const std::string kind = plant.starts_with(name + ":") ? plant.substr(name.size() + 1) : "";
   if (kind == "missing") return;
-  all.emplace_back(make_contender<S>(name, "planted")).build = [kind](Keys keys,
-                                                                      const Options& options) {
-    return std::make_unique<Planted<S>>(keys, options, kind, allocated());
-  };
+  all.emplace_back(make_contender<S>(name, "planted")).make =
+      [kind](Keys keys, const Options& options, const Parameters& /*none*/) {
+        return std::make_unique<Planted<S>>(keys, options, kind, allocated());
+      };
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 """What others get: the installed program, and the examples built outside this project."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -71,7 +72,19 @@ def test_a_custom_contender_gets_the_whole_command_line(prefix, tmp_path):
     succeed(build / "my_bench", "report", "run.json", "--out", "plots", cwd=tmp_path)
     assert "by_length" in (tmp_path / "plots/index.html").read_text()
 
+    gate = [build / "my_bench", "gate", tmp_path / "baseline.json", "--dataset", "1k"]
+    succeed(*gate, "--refresh")
+    assert re.search(r"by_length/mixed/loop instructions .* same", succeed(*gate))
+
     source = tmp_path / "source/my_bench.cpp"
+    search = "std::ranges::binary_search(shelves_[key.size()], key)"
+    scan = "std::ranges::count(shelves_[key.size()], key) > 0"
+    source.write_text(source.read_text().replace(search, scan))
+    succeed("cmake", "--build", build)
+    done = call(*gate)
+    assert done.returncode == 1
+    assert re.search(r"by_length/mixed/loop instructions .* worse", done.stdout)
+
     source.write_text(source.read_text().replace("string_view key) const", "string_view key)"))
     done = call("cmake", "--build", build)
     (error,) = [line for line in done.stdout.splitlines() if "error:" in line]

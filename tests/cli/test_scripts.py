@@ -25,7 +25,11 @@ def test_ratios_pair_the_rounds_against_the_fastest_peer(everything, tmp_path):
     for row in document["benchmarks"]:
         row["real_time"] = times.get(row["structure"], 90) * (1 + row.get("repetition_index", 0))
     (tmp_path / "made.json").write_text(json.dumps(document))
-    done = call(ROOT / "scripts/ratios.py", tmp_path / "made.json")
+    done = call(
+        ROOT / "scripts/ratios.py",
+        tmp_path / "made.json",
+        env=os.environ | {"MEMBERBENCH_BUILD": str(BUILD)},
+    )
     assert "| 3,000 `usernames` | 2.50 / 2.50 / 2.50 |" in done.stdout
 
 

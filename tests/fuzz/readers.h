@@ -8,17 +8,17 @@
 #include <csignal>
 #include <stdexcept>
 
-#include "memberbench/cli/quantities.h"
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_files/key_file.h"
-#include "memberbench/harness/posix.h"
-#include "memberbench/results/advice.h"
-#include "memberbench/results/compare_costs.h"
-#include "memberbench/results/compare_times.h"
-#include "memberbench/results/export.h"
-#include "memberbench/results/json.h"
-#include "memberbench/structures/options.h"
+#include "benchmarks/cli/quantities.h"
+#include "benchmarks/results/analysis/advice.h"
+#include "benchmarks/results/analysis/compare_costs.h"
+#include "benchmarks/results/analysis/compare_times.h"
+#include "benchmarks/results/json.h"
+#include "benchmarks/results/output/export.h"
+#include "benchmarks/system/posix.h"
+#include "datasets/generators/generate.h"
+#include "datasets/input_error.h"
+#include "datasets/key_files/key_file.h"
+#include "structures/options.h"
 
 namespace memberbench::fuzz {
 

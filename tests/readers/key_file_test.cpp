@@ -1,4 +1,6 @@
-#include "memberbench/datasets/key_files/key_file.h"
+
+
+#include "datasets/key_files/key_file.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -7,8 +9,8 @@
 #include <regex>
 
 #include "../suite/scratch.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/datasets/key_files/key_text.h"
+#include "datasets/input_error.h"
+#include "datasets/key_files/key_text.h"
 
 namespace memberbench::test {
 namespace {

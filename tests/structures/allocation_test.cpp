@@ -7,10 +7,10 @@
 #include <new>
 
 #include "keys.h"
-#include "memberbench/structures/packed_set.h"
-#include "memberbench/structures/radix_trie.h"
-#include "memberbench/structures/sorted_vector.h"
-#include "memberbench/structures/trie.h"
+#include "structures/packed_set.h"
+#include "structures/radix_trie.h"
+#include "structures/sorted_vector.h"
+#include "structures/trie.h"
 
 namespace {
 

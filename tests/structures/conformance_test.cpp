@@ -8,12 +8,22 @@
 #include <algorithm>
 #include <future>
 
+#include "benchmarks/catalog/listing.h"
 #include "keys.h"
-#include "memberbench/contenders/builtin.h"
 
 namespace memberbench {
 
-void PrintTo(const Contender& contender, std::ostream* out) { *out << contender.name; }
+// A contender with values for its parameters.
+struct Tested : Contender {
+  std::unique_ptr<Subject> build(Keys keys, const Options& options) const {
+    return make(keys, options, values);
+  }
+
+  bool is_store = false;
+  Parameters values;
+};
+
+void PrintTo(const Tested& contender, std::ostream* out) { *out << contender.name; }
 
 namespace test {
 namespace {
@@ -23,12 +33,13 @@ using namespace std::string_literals;
 // A subject beside the set that it should hold. Each check returns what is wrong, or nothing.
 class Modelled {
  public:
-  Modelled(const Contender& contender, const Strings& keys, std::size_t capacity = 0)
+  Modelled(const Tested& contender, const Strings& keys, std::size_t capacity = 0)
       : contender_(contender), model_(keys.begin(), keys.end()) {
     // From a copy that is gone before the first lookup: the structure must own its bytes.
     Strings copy = keys;
-    subject_ = contender.build(views(copy),
-                               {.capacity = contender.needs_capacity ? capacity : 0, .seed = 7});
+    subject_ = contender.build(
+        views(copy),
+        {.capacity = !contender.exact || contender.is_store ? capacity : 0, .seed = 7});
     for (std::string& key : copy) std::ranges::fill(key, '?');
   }
 
@@ -47,20 +58,21 @@ class Modelled {
   }
 
   std::string search(std::string_view prefix, std::size_t most) const {
-    if (!contender_.capabilities.prefix) return "";
+    if (!contender_.can("prefix")) return "";
     const bool same =
         first_with_prefix(*subject_, prefix, most) == first_with_prefix(model_, prefix, most);
     return same ? "" : fault("prefix search", prefix);
   }
 
   // A filter counts each insert, and may only erase what it holds; so it is spared the rest.
-  std::string change(Op op, const std::string& key) {
-    if (!(op == Op::insert ? contender_.capabilities.insert : contender_.capabilities.erase))
-      return "";
-    const bool changes = op == Op::insert ? model_.insert(key).second : model_.erase(key) > 0;
+  std::string change(Operation op, const std::string& key) {
+    if (!(op == Operation::insert ? contender_.can("insert") : contender_.can("erase"))) return "";
+    const bool changes =
+        op == Operation::insert ? model_.insert(key).second : model_.erase(key) > 0;
     if (!changes && !contender_.exact) return "";
-    return subject_->apply(op, key) == changes ? ""
-                                               : fault(op == Op::insert ? "insert" : "erase", key);
+    return subject_->apply(op, key) == changes
+               ? ""
+               : fault(op == Operation::insert ? "insert" : "erase", key);
   }
 
   std::string audit() const { return look_up(views(model_)) + search("", SIZE_MAX); }
@@ -70,12 +82,12 @@ class Modelled {
     return what + " of "s + testing::PrintToString(key.substr(0, 200)) + " is wrong\n";
   }
 
-  const Contender& contender_;
+  const Tested& contender_;
   Model model_;
   std::unique_ptr<Subject> subject_;
 };
 
-class Conformance : public testing::TestWithParam<Contender> {
+class Conformance : public testing::TestWithParam<Tested> {
  protected:
   static bool can_hold(const std::string& key) {
     try {
@@ -105,8 +117,8 @@ class Conformance : public testing::TestWithParam<Contender> {
         Modelled set(GetParam(), start);
         std::string faults = set.look_up(views(queries));
         for (const std::string& key : queries) faults += set.search(key, SIZE_MAX);
-        for (const std::string& key : keys) faults += set.change(Op::insert, key);
-        faults += set.change(Op::erase, keys[i]);
+        for (const std::string& key : keys) faults += set.change(Operation::insert, key);
+        faults += set.change(Operation::erase, keys[i]);
         EXPECT_EQ(faults + set.look_up(views(queries)) + set.audit(), "");
       }
     }
@@ -118,7 +130,7 @@ TEST_P(Conformance, HoldsNothingWhenEmpty) {
   EXPECT_EQ(set.look_up(views(Strings{"", "a", "abcdefgh", std::string(40, 'x')})) + set.audit(),
             "");
   EXPECT_EQ(set.look_up({}), "");
-  EXPECT_EQ(set.change(Op::erase, "a"), "");
+  EXPECT_EQ(set.change(Operation::erase, "a"), "");
 }
 
 TEST_P(Conformance, TellsAKeyFromItsPrefixes) {
@@ -157,7 +169,7 @@ TEST_P(Conformance, TakesDeeplyNestedKeys) {
   for (std::size_t length = 1; length <= deepest; ++length) keys.emplace_back(length, 'n');
   Modelled set(GetParam(), keys);
   std::string faults = set.audit();
-  for (std::size_t i = 0; i < keys.size(); i += 2) faults += set.change(Op::erase, keys[i]);
+  for (std::size_t i = 0; i < keys.size(); i += 2) faults += set.change(Operation::erase, keys[i]);
   EXPECT_EQ(faults + set.look_up(views(keys)), "");
 }
 
@@ -166,7 +178,7 @@ TEST_P(Conformance, CountsDuplicatesOnce) {
   keys.insert(keys.end(), 1000, "the same, at greater length");
   Modelled set(GetParam(), keys);
   EXPECT_EQ(set.audit(), "");
-  EXPECT_EQ(set.change(Op::erase, "same"), "");
+  EXPECT_EQ(set.change(Operation::erase, "same"), "");
   EXPECT_EQ(set.look_up(views(keys)), "");
 }
 
@@ -188,11 +200,10 @@ TEST_P(Conformance, ReadsNothingOutsideAKey) {
   EXPECT_EQ(std::ranges::count(found, true), found.size());
   for (const std::string_view key : keys) {
     EXPECT_TRUE(subject->contains(key));
-    EXPECT_EQ(first_with_prefix(*subject, key, 1).size(), GetParam().capabilities.prefix ? 1 : 0);
-    EXPECT_EQ(subject->apply(Op::erase, key), GetParam().capabilities.erase);
-    EXPECT_EQ(
-        subject->apply(Op::insert, key),
-        GetParam().capabilities.erase || (GetParam().capabilities.insert && !GetParam().exact));
+    EXPECT_EQ(first_with_prefix(*subject, key, 1).size(), GetParam().can("prefix") ? 1 : 0);
+    EXPECT_EQ(subject->apply(Operation::erase, key), GetParam().can("erase"));
+    EXPECT_EQ(subject->apply(Operation::insert, key),
+              GetParam().can("erase") || (GetParam().can("insert") && !GetParam().exact));
   }
   munmap(pages, 3 * page);
 }
@@ -206,7 +217,7 @@ TEST_P(Conformance, TakesSequentialKeys) {
 }
 
 TEST_P(Conformance, AnswersSeveralReadersAtOnce) {
-  if (!GetParam().capabilities.threads) GTEST_SKIP();
+  if (!GetParam().can("threads")) GTEST_SKIP();
   const Modelled set(GetParam(), numbered("reader", many() / 10));
   auto other = std::async(std::launch::async, [&] { return set.audit(); });
   EXPECT_EQ(set.audit(), "");
@@ -223,15 +234,15 @@ TEST_P(Conformance, GrowsChurnsAndEmpties) {
   std::string faults;
   for (const unsigned percent_inserts : {100, 50, 20}) {
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      const Op op = random.percent(percent_inserts) ? Op::insert : Op::erase;
+      const Operation op = random.percent(percent_inserts) ? Operation::insert : Operation::erase;
       faults += set.change(op, random.pick(keys));
       if (i % 16 == 0) faults += set.search(tangled_key(random, bytes), 5);
     }
     faults += set.look_up(views(keys)) + set.audit();
   }
-  for (const std::string& key : keys) faults += set.change(Op::erase, key);
+  for (const std::string& key : keys) faults += set.change(Operation::erase, key);
   faults += set.look_up(views(keys)) + set.audit();
-  faults += set.change(Op::insert, keys[0]);
+  faults += set.change(Operation::insert, keys[0]);
   EXPECT_EQ((faults + set.audit()).substr(0, 2000), "");
 }
 
@@ -250,19 +261,34 @@ TEST_P(Conformance, AgreesWithAModel) {
     Modelled set(GetParam(), *rc::gen::container<Strings>(key), 1000);
     for (const std::string& each : *rc::gen::container<Strings>(key)) {
       RC_ASSERT(set.look_up(views(Strings{each})) + set.search(each, 3) == "");
-      RC_ASSERT(set.change(*rc::gen::arbitrary<bool>() ? Op::insert : Op::erase, each) == "");
+      RC_ASSERT(set.change(*rc::gen::arbitrary<bool>() ? Operation::insert : Operation::erase,
+                           each) == "");
     }
     RC_ASSERT(set.audit() == "");
   }));
 }
 
-Contenders available() {
-  Contenders all = builtin_contenders();
+// Each contender comes with its defaults, and again with every other value of each choice.
+std::vector<Tested> available() {
   // Stores are run by tests/cli/test_given_servers.py, which saves each test a server's start.
   const bool stores = std::getenv("MEMBERBENCH_TEST_STORES") != nullptr;
-  std::erase_if(all, [&](const Contender& contender) { return contender.is_store != stores; });
-  for (Contender& contender : all) contender = contender.loaded();
-  std::erase_if(all, [](const Contender& contender) { return !contender.available(); });
+  std::vector<Tested> all;
+  for (const Listing& listing : builtin_listings()) {
+    if (listing.is_store != stores || !listing.load) continue;
+    const char* url = std::getenv(url_variable(listing.server).c_str());
+    Tested tested{listing.load(listing.contender.name, listing.contender.family),
+                  stores,
+                  {{{"url", url == nullptr ? "" : url}, {"room", ""}}}};
+    for (const Parameter& each : tested.parameters)
+      tested.values.values[each.name] = each.default_value();
+    all.push_back(tested);
+    for (const Parameter& each : tested.parameters) {
+      for (std::size_t i = 1; i < each.choices.size(); ++i) {
+        all.emplace_back(tested).values.values[each.name] = each.choices[i];
+        all.back().name += "_" + each.choices[i];
+      }
+    }
+  }
   return all;
 }
 

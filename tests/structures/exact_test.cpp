@@ -3,14 +3,18 @@
 #include <gtest/gtest.h>
 
 #include "keys.h"
-#include "memberbench/structures/blocked_bloom.h"
-#include "memberbench/structures/cuckoo_filter.h"
-#include "memberbench/structures/packed_set.h"
-#include "memberbench/structures/radix_trie.h"
-#include "memberbench/structures/sorted_vector.h"
-#include "memberbench/structures/static_tree.h"
-#include "memberbench/structures/trie.h"
-#include "memberbench/structures/two_tier.h"
+#include "structures/blocked_bloom.h"
+#include "structures/cuckoo_filter.h"
+#include "structures/detail/hashing/mixing.h"
+#include "structures/detail/simd/slot_matcher.h"
+#include "structures/hash.h"
+#include "structures/packed_set.h"
+#include "structures/pipeline.h"
+#include "structures/radix_trie.h"
+#include "structures/sorted_vector.h"
+#include "structures/static_tree.h"
+#include "structures/trie.h"
+#include "structures/two_tier.h"
 
 namespace memberbench::test {
 namespace {
@@ -64,7 +68,7 @@ TEST(Batch, PipelineFinishesEachItemOnceAndInOrder) {
   for (std::size_t count = 0; count < 100; ++count) {
     std::size_t fetched = 0;
     std::size_t finished = 0;
-    detail::pipeline<16>(
+    pipeline<16>(
         count, [](std::size_t i) { return i; },
         [&](std::size_t state) { EXPECT_EQ(state, fetched++); },
         [&](std::size_t i, std::size_t state) {
@@ -105,7 +109,7 @@ TEST(PackedSet, ChangesItsSeedRatherThanGrowForeverOnCollidingKeys) {
   Strings keys =
       numbered(std::string(reinterpret_cast<const char*>(&secret), sizeof secret) + "pad", 1000);
   const auto slot = detail::pieces_with_size(keys[0].data(), keys[0].size());
-  ASSERT_EQ(detail::Hasher(5).quick({slot[0], slot[1]}), 0);
+  ASSERT_EQ(Hasher(5).quick({slot[0], slot[1]}), 0);
   keys.insert(keys.begin(), "a long key, whose hash is kept in its slot");
   expect_holds(PackedSet(views(keys), {.seed = 5}), {keys.begin(), keys.end()}, keys);
 }

@@ -4,10 +4,11 @@
 #include <cmath>
 
 #include "keys.h"
-#include "memberbench/structures/binary_fuse.h"
-#include "memberbench/structures/blocked_bloom.h"
-#include "memberbench/structures/counting_bloom.h"
-#include "memberbench/structures/cuckoo_filter.h"
+#include "structures/binary_fuse.h"
+#include "structures/blocked_bloom.h"
+#include "structures/counting_bloom.h"
+#include "structures/cuckoo_filter.h"
+#include "structures/hash.h"
 
 namespace memberbench::test {
 namespace {
@@ -107,7 +108,7 @@ TEST(Bloom, ReachesEveryPartOfAFilterOfOverFourBillionBits) {
   std::array<int, 16> by_low_bits{};
   std::set<std::uint64_t> cells;
   for (const std::string& key : numbered("key", 80'000)) {
-    for (const std::uint64_t hash : {detail::xxh3(key), BloomShape::next(detail::Hasher(1)(key))}) {
+    for (const std::uint64_t hash : {xxh3(key), BloomShape::next(Hasher(1)(key))}) {
       const std::uint64_t cell = *cells.insert(shape.cell(hash)).first;
       ++by_high_bits.at(cell / (shape.cells / 16 + 1));
       ++by_low_bits.at(cell % 16);

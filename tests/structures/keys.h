@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "memberbench/datasets/random.h"
-#include "memberbench/structures/options.h"
+#include "datasets/random.h"
+#include "structures/options.h"
 
 namespace memberbench::test {
 

@@ -5,12 +5,12 @@
 #include <set>
 #include <unordered_set>
 
-#include "memberbench/datasets/generate.h"
-#include "memberbench/datasets/key_files/key_file.h"
-#include "memberbench/datasets/queries.h"
-#include "memberbench/datasets/random.h"
-#include "memberbench/structures/detail/hash.h"
+#include "datasets/generators/generate.h"
+#include "datasets/key_files/key_file.h"
+#include "datasets/queries/queries.h"
+#include "datasets/random.h"
 #include "scratch.h"
+#include "structures/hash.h"
 
 namespace memberbench::test {
 namespace {
@@ -122,7 +122,7 @@ TEST(KeySet, DerivesAbsentKeysThatLookLikeItsOwn) {
 // Results of different releases are compared, so a new workload must not change the others'
 // streams.
 TEST(Stream, DependsOnlyOnItsNameAndTheSeed) {
-  Random random(detail::xxh3("hit", 7));
+  Random random(xxh3("hit", 7));
   const Stream stream = make_stream(Workload::hit, usernames(), {.seed = 7});
   for (std::size_t i = 0; i < 100; ++i) {
     random.fraction();

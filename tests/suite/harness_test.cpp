@@ -3,14 +3,14 @@
 #include <numeric>
 #include <regex>
 
-#include "memberbench/cli/quantities.h"
-#include "memberbench/datasets/input_error.h"
-#include "memberbench/harness/system_files.h"
-#include "memberbench/harness/waves.h"
-#include "memberbench/results/advice.h"
-#include "memberbench/results/output_file.h"
-#include "memberbench/results/table.h"
-#include "memberbench/results/text.h"
+#include "benchmarks/cli/quantities.h"
+#include "benchmarks/driver/waves.h"
+#include "benchmarks/results/analysis/advice.h"
+#include "benchmarks/results/output/output_file.h"
+#include "benchmarks/results/output/table.h"
+#include "benchmarks/results/output/text.h"
+#include "benchmarks/system/system_files.h"
+#include "datasets/input_error.h"
 #include "scratch.h"
 
 namespace memberbench::test {
@@ -148,15 +148,16 @@ TEST(Quantities, TakeWhatPeopleType) {
 }
 
 TEST(Waves, AreOneWithoutAReferenceWhenAllFit) {
-  const auto waves = plan_waves(std::vector<Footprint>{{30, 60}, {30, 40}}, Footprint{20, 20}, 100);
+  const auto waves =
+      plan_waves(std::vector<ExpectedCost>{{30, 60}, {30, 40}}, ExpectedCost{20, 20}, 100);
   ASSERT_EQ(waves.size(), 1);
   EXPECT_FALSE(waves[0].with_reference);
 }
 
 TEST(Waves, KeepRoomForTheReference) {
   const auto waves =
-      plan_waves(std::vector<Footprint>{{50, 50}, {40, 40}, {200, 200}, {90, 90}, {25, 25}},
-                 Footprint{20, 20}, 100);
+      plan_waves(std::vector<ExpectedCost>{{50, 50}, {40, 40}, {200, 200}, {90, 90}, {25, 25}},
+                 ExpectedCost{20, 20}, 100);
   ASSERT_EQ(waves.size(), 3);
   EXPECT_EQ(waves[0].members, (std::vector<std::size_t>{0, 4}));
   EXPECT_EQ(waves[1].members, std::vector<std::size_t>{1});
@@ -167,18 +168,18 @@ TEST(Waves, KeepRoomForTheReference) {
 TEST(AvailableMemory, IsTheTightestOfTheSystemAndEachCgroup) {
   const Scratch root;
   root.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:   8000 kB\n");
-  EXPECT_EQ(available_memory(root.folder), 8000 * 1024);
+  EXPECT_EQ(available_memory(root.path), 8000 * 1024);
 
   root.write("proc/self/cgroup", "4:memory:/not/mounted/here\n0::/outer/inner\n");
   root.write("sys/fs/cgroup/outer/inner/memory.max", "max\n");
   root.write("sys/fs/cgroup/outer/memory.max", "5000\n");
   root.write("sys/fs/cgroup/outer/memory.current", "3000\n");
   root.write("sys/fs/cgroup/outer/memory.stat", "anon 2000\ninactive_file 1000\n");
-  EXPECT_EQ(available_memory(root.folder), 3000);
+  EXPECT_EQ(available_memory(root.path), 3000);
 
   root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "2500\n");
   root.write("sys/fs/cgroup/memory/memory.usage_in_bytes", "500\n");
-  EXPECT_EQ(available_memory(root.folder), 2000);
+  EXPECT_EQ(available_memory(root.path), 2000);
 }
 
 TEST(OutputFile, ReplacesOnlyWhenToldTo) {
@@ -189,7 +190,7 @@ TEST(OutputFile, ReplacesOnlyWhenToldTo) {
   EXPECT_EQ(read_field(path), "first");
   EXPECT_EQ(OutputFile(path, OutputFile::IfExists::replace).write("third"), path);
   EXPECT_EQ(read_field(path), "third");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.folder), {}), 2);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path), {}), 2);
 }
 
 }  // namespace

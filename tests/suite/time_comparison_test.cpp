@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "memberbench/results/compare_times.h"
+#include "benchmarks/results/analysis/compare_times.h"
 
 namespace memberbench::test {
 namespace {
@@ -38,7 +38,7 @@ Comparison compared(const Run& base, const Run& next) {
 
 Comparison paired(Machine& machine, double slower_by) {
   PairedTimes times(kDefaultThreshold);
-  for (int pairs = 0; pairs == 0 || (pairs < 40 && !times.in_doubt().empty()); ++pairs) {
+  for (int pairs = 0; pairs == 0 || (pairs < 40 && !times.undecided().empty()); ++pairs) {
     const double drift = machine.noise(0.4);
     const Run base = machine.run(drift);
     times.add(base, machine.run(drift, slower_by));

@@ -1,11 +1,12 @@
-#include "memberbench/contenders/stores/postgres.h"
-
 #include <absl/strings/str_replace.h>
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <libpq-fe.h>
 
 #include <array>
 #include <set>
+
+#include "benchmarks/contenders/stores/common/store.h"
 
 namespace memberbench::stores {
 namespace {
@@ -56,7 +57,51 @@ PGconn* connect_to(const std::string& url) {
   return PQconnectdbParams(names.data(), values.data(), /*expand_dbname=*/1);
 }
 
-}  // namespace
+// A table of one bytea column, which compares as bytes whatever the collation, with one index.
+// It is a hash index, unless the constructor is given another method.
+class Postgres {
+ public:
+  static constexpr bool exact = true;
+
+  struct Shared {};
+
+  static std::unique_ptr<PrivateServer> start_server(std::size_t keys);
+
+  Postgres(const Site& site, Shared& shared, std::string method = "hash");
+
+  void load(Keys keys, const Options& options);
+  // SQL has no way to ask how much disk is free.
+  static Room room_for(const Load& load) {
+    return {.needed = 150 * load.keys + 4 * load.key_bytes, .is_on_disk = true};
+  }
+  void drop();
+  bool contains(std::string_view key);
+  void contains_all(Keys keys, bool* found);
+  bool insert(std::string_view key);
+  bool erase(std::string_view key);
+  void ping();
+  StoreReport report();
+
+ protected:
+  std::vector<std::string> page(std::string_view from, std::size_t count);
+
+ private:
+  using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+  Result checked(PGresult* result);
+  std::string execute(const std::string& sql);
+  Result run(const char* sql, std::initializer_list<std::string_view> parameters);
+  std::string plan(const char* sql, const char* argument);
+  bool has_extensions();
+  void check_length(std::string_view key) const;
+
+  const Site& site_;
+  std::string method_;
+  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
+  // Behind a pooler, the session passes to other clients, so nothing may be set or prepared in it.
+  bool is_pooled_ = true;
+  std::vector<const char*> prepared_;  // Each statement is named by its place here.
+};
 
 std::unique_ptr<PrivateServer> Postgres::start_server(std::size_t keys) {
   const fs::path initdb =
@@ -82,7 +127,7 @@ std::unique_ptr<PrivateServer> Postgres::start_server(std::size_t keys) {
   return server;
 }
 
-Postgres::Postgres(const Site& site, std::string method)
+Postgres::Postgres(const Site& site, Shared& /*shared*/, std::string method)
     : site_(site), method_(std::move(method)), connection_(connect_to(site.url), PQfinish) {
   if (PQstatus(connection_.get()) != CONNECTION_OK)
     fail("it could not connect to PostgreSQL", PQerrorMessage(connection_.get()));
@@ -207,7 +252,7 @@ bool Postgres::insert(std::string_view key) {
 
 bool Postgres::erase(std::string_view key) { return *PQcmdTuples(run(kErase, {key}).get()) != '0'; }
 
-std::vector<std::string> Postgres::first_from(std::string_view from, std::size_t count) {
+std::vector<std::string> Postgres::page(std::string_view from, std::size_t count) {
   std::string limit;
   add_word(limit, count);
   const Result result = run(kPage, {from, limit});
@@ -251,5 +296,15 @@ StoreReport Postgres::report() {
   }
   return report;
 }
+
+struct PostgresBtree : Postgres {
+  PostgresBtree(const Site& site, Shared& shared) : Postgres(site, shared, "btree") {}
+  using Postgres::page;
+};
+
+}  // namespace
+
+extern "C" const ContenderMaker postgres_btree = make_store<PostgresBtree>;
+extern "C" const ContenderMaker postgres_hash = make_store<Postgres>;
 
 }  // namespace memberbench::stores

@@ -1,4 +1,4 @@
-#include "memberbench/contenders/stores/redis.h"
+#include "benchmarks/contenders/stores/redis.h"
 
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -123,7 +123,7 @@ void Redis::stop_tracking_latency() {
 }
 
 // These options, and the cluster's, are all known to Redis 6.2.
-PrivateServer::Command Redis::server_command(const std::string& socket) {
+Command Redis::server_command(const std::string& socket) {
   return {find_program("redis-server", "apt-get install redis-server"),
           "--port",
           "0",

@@ -4,9 +4,9 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "memberbench/contenders/stores/store.h"
+#include "benchmarks/contenders/stores/common/store.h"
+#include "benchmarks/system/process.h"
 
 namespace memberbench::stores {
 
@@ -48,7 +48,7 @@ class Redis {
 
   // For a private server only.
   void stop_tracking_latency();
-  static PrivateServer::Command server_command(const std::string& socket);
+  static Command server_command(const std::string& socket);
 
  private:
   Address address_;
@@ -60,7 +60,6 @@ class Redis {
 class RedisValue {
  public:
   static constexpr bool exact = true;
-  static constexpr const char* kUrlVariable = "MEMBERBENCH_REDIS_URL";
 
   struct Shared {
     Bytes used_when_empty;

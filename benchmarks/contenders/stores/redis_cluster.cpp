@@ -1,13 +1,14 @@
-#include "memberbench/contenders/stores/redis_cluster.h"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netinet/in.h>
 
 #include <boost/crc.hpp>
 #include <fstream>
 #include <set>
 
-#include "memberbench/harness/posix.h"
+#include "benchmarks/contenders/stores/redis.h"
+#include "benchmarks/system/posix.h"
+#include "benchmarks/system/process.h"
+#include "structures/hash.h"
 
 namespace memberbench::stores {
 namespace {
@@ -47,11 +48,56 @@ long long slot_of(std::string_view name) {
   return boost::crc<16, 0x1021, 0, 0, false, false>(name.data(), name.size()) % kSlots;  // XMODEM
 }
 
-}  // namespace
+// The keys in 1,024 Redis sets, by their hash, so that they spread over the cluster's slots and
+// can be moved between nodes a set at a time.
+class RedisCluster {
+ public:
+  static constexpr bool exact = true;
+
+  struct Shared {
+    Bytes used_when_empty;
+  };
+
+  // Three masters. A cluster's nodes can only speak TCP, so they get a random password.
+  static std::unique_ptr<PrivateServer> start_server(std::size_t keys);
+
+  RedisCluster(const Site& site, Shared& shared);
+
+  void load(Keys keys, const Options& options);
+  Room room_for(const Load& load);
+  void drop();
+  bool contains(std::string_view key) { return call(shard_of(key), "SISMEMBER", {&key, 1}) == 1; }
+  bool insert(std::string_view key) { return call(shard_of(key), "SADD", {&key, 1}) == 1; }
+  bool erase(std::string_view key) { return call(shard_of(key), "SREM", {&key, 1}) == 1; }
+  void contains_all(Keys keys, bool* found);
+  void ping() { shards_.front().node->call({"PING"}); }
+  StoreReport report();
+
+ private:
+  struct Shard {
+    std::string name;
+    long long slot;
+    Redis* node;
+  };
+
+  Shard& shard_of(std::string_view key) { return shards_[reduce(xxh3(key), shards_.size())]; }
+  Redis& node_at(const std::string& host, int port);
+  std::vector<Redis*> masters() const;
+  Bytes used_memory();
+  void read_slot_map();
+  long long call(Shard& shard, std::string_view command, Keys arguments);
+  long long follow(Reply reply, Shard& shard, std::string_view command, Keys arguments);
+
+  const Site& site_;
+  Shared& shared_;
+  Address seed_;
+  std::map<std::pair<std::string, int>, Redis> nodes_;
+  std::vector<Shard> shards_;
+};
 
 std::unique_ptr<PrivateServer> RedisCluster::start_server(std::size_t /*keys*/) {
   const std::vector<std::string> ports = free_ports(kNodes);
-  std::vector<PrivateServer::Command> commands;
+  std::vector<Command> commands;
   for (int i = 0; i < kNodes; ++i) {
     auto& command = commands.emplace_back(Redis::server_command(fmt::format("{}.sock", i)));
     command.insert(command.end(), {"--port", ports[i], "--bind", kLoopback, "--cluster-enabled",
@@ -205,5 +251,9 @@ StoreReport RedisCluster::report() {
   report.settings["masters"] = std::to_string(masters().size());
   return report;
 }
+
+}  // namespace
+
+extern "C" const ContenderMaker redis_cluster = make_store<RedisCluster>;
 
 }  // namespace memberbench::stores

@@ -1,0 +1,80 @@
+#include "benchmarks/catalog/pair.h"
+
+#include <fmt/format.h>
+
+#include "datasets/input_error.h"
+#include "structures/two_tier.h"
+
+namespace memberbench {
+namespace {
+
+// A structure chosen at run time. Compiling every pair would take hours, so a single operation of
+// a pair pays for a virtual call in each tier that it reaches.
+template <bool kExact>
+class AnyTier {
+ public:
+  static constexpr bool exact = kExact;
+  static constexpr bool concurrent_reads = true;
+
+  AnyTier(Keys keys, const Options& options);  // Only the concept needs this.
+  explicit AnyTier(std::unique_ptr<Subject> subject) : subject_(std::move(subject)) {}
+
+  bool contains(std::string_view key) const { return subject_->contains(key); }
+  void contains_batch(Keys keys, std::span<bool> found) const {
+    subject_->look_up_batch(keys, found);
+  }
+  bool insert(std::string_view key) { return subject_->apply(Operation::insert, key); }
+  bool erase(std::string_view key) { return subject_->apply(Operation::erase, key); }
+  void for_each_with_prefix(std::string_view prefix,
+                            const std::function<bool(std::string_view)>& visit) const {
+    subject_->for_each_with_prefix(prefix, visit);
+  }
+  const Subject& subject() const { return *subject_; }
+
+ private:
+  std::unique_ptr<Subject> subject_;
+};
+
+using PairSubject = SubjectOf<TwoTier<AnyTier<false>, AnyTier<true>>>;
+
+}  // namespace
+
+ConfiguredContender pair_of(const ConfiguredContender& filter, const ConfiguredContender& exact) {
+  ConfiguredContender pair{
+      {.name = filter.name + "+" + exact.name,
+       .family = "two-tier",
+       .description = fmt::format("{} behind the filter {}", exact.name, filter.name),
+       .exact = true}};
+  if (filter.exact || !exact.exact || filter.is_store)
+    throw InputError(fmt::format(
+        "'{}' must be a filter, then an exact structure, with the filter in memory", pair.name));
+  pair.fpr = filter.fpr;
+  pair.origin = std::min(filter.origin, exact.origin);
+  pair.is_store = exact.is_store;
+  pair.missing = filter.is_available() ? exact.missing : filter.missing;
+  pair.filter = std::make_shared<ConfiguredContender>(filter);
+  for (const Capability& each : kCapabilitiesOf<void*>) {
+    const bool has_it =
+        each.filter_needs == kEitherTier
+            ? exact.can(each.name) || filter.can(each.name)
+            : exact.can(each.name) && (each.filter_needs.empty() || filter.can(each.filter_needs));
+    if (has_it) pair.capabilities.emplace_back(each.name);
+  }
+  if (!filter.is_available() || !exact.is_available()) return pair;
+
+  pair.make = [filter, exact](Keys keys, Options options, const Parameters& /*none*/) {
+    AnyTier<false> first(filter.build(keys, options));
+    if (!exact.needs_capacity()) options.capacity = 0;
+    return std::make_unique<PairSubject>(std::move(first),
+                                         AnyTier<true>(exact.build(keys, options)));
+  };
+  return pair;
+}
+
+Tiers tiers_of(const Subject& subject) {
+  const auto* pair = dynamic_cast<const PairSubject*>(&subject);
+  if (pair == nullptr) return {nullptr, &subject};
+  return {&pair->structure().filter().subject(), &pair->structure().second_tier().subject()};
+}
+
+}  // namespace memberbench

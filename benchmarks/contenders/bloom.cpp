@@ -1,9 +1,0 @@
-#include "memberbench/structures/bloom.h"
-
-#include "memberbench/harness/contender.h"
-
-namespace memberbench::contenders {
-
-extern const ContenderMaker bloom = make_contender<Bloom>;
-
-}  // namespace memberbench::contenders

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <string>
+
+#include "benchmarks/catalog/listing.h"
+#include "structures/hash.h"
+#include "structures/pipeline.h"
+
+namespace memberbench::contenders {
+
+// A key with its hash, so that a prefetch and the lookup after it hash once.
+struct HashedKey {
+  std::string_view key;
+  std::size_t hash;
+};
+
+// The two hashes that a peer can be given. They are not noexcept, which makes libstdc++ keep each
+// hash in its node.
+struct Xxh3 {
+  using is_transparent = void;
+  using is_avalanching = std::true_type;  // This spares Boost its own mixing step.
+
+  std::size_t operator()(std::string_view key) const { return xxh3(key); }
+  std::size_t operator()(HashedKey key) const { return key.hash; }
+};
+
+struct OurHash : Xxh3 {
+  using Xxh3::operator();
+  std::size_t operator()(std::string_view key) const { return hasher(key); }
+
+  Hasher hasher{1};
+};
+
+// Returns a contender with the parameter "hash". Each hash has its own copy of the timed loops.
+template <template <class Hash> class Set>
+Contender with_either_hash(const std::string& name, const std::string& family) {
+  Contender contender = make_contender<Set<Xxh3>>(name, family);
+  contender.parameters.insert(
+      contender.parameters.begin(),
+      Parameter::choice("hash", "XXH3, or the hash of our own structures", {"xxh3", "ours"}));
+  contender.make = [with_xxh3 = contender.make,
+                    with_ours = make_contender<Set<OurHash>>(name, family).make](
+                       Keys keys, const Options& options, const Parameters& parameters) {
+    return (parameters.text("hash") == "ours" ? with_ours : with_xxh3)(keys, options, parameters);
+  };
+  return contender;
+}
+
+struct SameKey {
+  using is_transparent = void;
+
+  bool operator()(std::string_view a, std::string_view b) const { return a == b; }
+  bool operator()(std::string_view a, HashedKey b) const { return a == b.key; }
+};
+
+// A batch lookup for a table that has abseil's prefetch().
+template <class Set>
+[[gnu::flatten]] void prefetching_lookup(const Set& set, Keys keys, std::span<bool> found) {
+  lookup_pipeline<32>(
+      keys, found, [&](std::string_view key) { return set.hash_function()(key); },
+      [&](std::size_t hash) {
+        set.prefetch(HashedKey{{}, hash});
+      },
+      [&](std::string_view key, std::size_t hash) {
+        return set.contains(HashedKey{key, hash});
+      });
+}
+
+// A set of std::string with the interface of std::unordered_set.
+template <class Set>
+class HashSet {
+ public:
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_reads = true;
+
+  HashSet(Keys keys, const Options& /*options*/, Set empty = {}) : set_(std::move(empty)) {
+    set_.reserve(keys.size());
+    for (const std::string_view key : keys) set_.emplace(key);
+  }
+
+  bool contains(std::string_view key) const { return set_.find(key) != set_.end(); }
+  bool insert(std::string_view key) { return set_.emplace(key).second; }
+
+  bool erase(std::string_view key) {
+    if constexpr (requires { set_.erase(key); }) {
+      return set_.erase(key) != 0;
+    } else {
+      const auto place = set_.find(key);
+      return place != set_.end() && (set_.erase(place), true);
+    }
+  }
+
+ protected:
+  Set set_;
+};
+
+}  // namespace memberbench::contenders

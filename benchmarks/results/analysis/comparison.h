@@ -1,0 +1,34 @@
+#pragma once
+
+// What changed between two builds, row by row.
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/results/model.h"
+
+namespace memberbench {
+
+enum class Verdict : std::uint8_t { worse, better, inconclusive, same };
+
+struct Finding {
+  std::string name;
+  std::string before;
+  std::string after;
+  std::string change;
+  Verdict verdict = Verdict::same;
+};
+
+struct Comparison {
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;
+
+  bool any_worse() const;
+  std::string text() const;
+  std::string markdown() const;
+};
+
+// 1.1 is "+10.0%".
+std::string percent_change(double factor);
+
+}  // namespace memberbench

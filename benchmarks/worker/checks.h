@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "benchmarks/api/contender.h"
+#include "benchmarks/results/model.h"
+#include "benchmarks/system/clock.h"
+#include "datasets/key_set.h"
+
+namespace memberbench {
+
+// Whether work that is not timed should stop early: true only for a structure as slow as a scan.
+bool too_slow_to_finish(Clock::time_point start, std::size_t operations);
+
+// Both throw if the subject's batch and single lookups disagree.
+
+// Looks up present keys: all of them for a filter, else an even sample of a million or more.
+Check check_present(const Subject& subject, const Contender& contender, KeySpan present);
+
+// Looks up every absent key once, shared out among `copies` subjects from `make`. For a filter it
+// goes on with variants of them until 100 false positives are to be expected, or 15 s have passed.
+Fpr measure_fpr(const Contender& contender, std::size_t copies,
+                const std::function<std::shared_ptr<const Subject>(std::size_t)>& make,
+                KeySpan absent, double target);
+
+// A small filter's own rate varies with its keys and seed by more than the sampling error, so
+// several count.
+std::size_t filters_to_pool(std::size_t keys);
+
+}  // namespace memberbench

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "benchmarks/catalog/catalog.h"
+
+namespace memberbench {
+
+// Returns the probes, which run among the contenders, in the same rounds, and measure the machine
+// instead.
+// "(nothing)" answers at once. The others read one random cache line a lookup, in a buffer the size
+// of a filter or of a compact table: in loop mode each address depends on the last value read, and
+// in batch mode the reads are prefetched.
+std::vector<ConfiguredContender> floor_probes();
+
+}  // namespace memberbench

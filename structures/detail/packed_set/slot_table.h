@@ -1,0 +1,238 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "../../pipeline.h"
+#include "../bytes.h"
+#include "../hashing/cuckoo.h"
+#include "../hashing/line_for.h"
+#include "../simd/slot_matcher.h"
+#include "sieve.h"
+
+namespace memberbench::detail {
+
+// The cuckoo table under a PackedSet: buckets of four 16-byte slots, one cache line each. Where
+// slots have to move, the caller supplies `hash_of`, which gives a slot's hash.
+//
+// A slot is in the first or the second bucket of its hash. All zeros is a free slot. Bits 4 to 7
+// of each slot's high word belong to the bucket: one of these 16 is set for each slot that ever
+// had to go to its second bucket, so most searches can stop at the first.
+//
+// A table too large for the cache, but not by far, has a small Bloom filter of its hashes that does
+// fit, called the sieve. Most
+// searches for absent keys end there, as they do in the tags of a Swiss table.
+class SlotTable {
+ public:
+  using Slot = Vector16;
+
+  static constexpr std::size_t kSlots = kCuckooSlots;
+  static constexpr Slot kSpillBits{0, 0xf0};
+
+  struct alignas(kCacheLine) Bucket {
+    Slot slots[kSlots]{};
+
+    unsigned match(Slot wanted) const { return SlotMatcher(wanted, ~kSpillBits).which(slots); }
+    Slot get(std::size_t i) const { return slots[i] & ~kSpillBits; }
+    void put(std::size_t i, Slot slot) { slots[i] = slot | (slots[i] & kSpillBits); }
+
+    bool spilled(std::uint64_t hash) const {
+      return (load<std::uint8_t>(spill_byte(hash)) >> spill_bit(hash) & 1) != 0;
+    }
+    void note_spill(std::uint64_t hash, bool spills) {
+      *const_cast<std::uint8_t*>(spill_byte(hash)) |= unsigned{spills} << spill_bit(hash);
+    }
+
+   private:
+    const std::uint8_t* spill_byte(std::uint64_t hash) const {
+      return reinterpret_cast<const std::uint8_t*>(slots) + (hash & 0x30) + 8;
+    }
+    static unsigned spill_bit(std::uint64_t hash) { return (hash >> 1 & 3) | 4; }
+  };
+
+  using Place = CuckooPlace<const Bucket*>;
+
+  explicit SlotTable(std::size_t buckets) : SlotTable(buckets, Unfilled()) {
+    buckets_.resize(buckets);
+  }
+
+  // Returns whether the buckets fit in a core's own cache.
+  bool is_small() const { return bytes_ < 256 << 10; }
+  bool has_sieve() const { return sieve_.is_on(); }
+  bool may_hold(std::uint64_t hash) const { return !has_sieve() || sieve_.passes(hash); }
+
+  std::span<Bucket> buckets() { return buckets_; }
+  std::size_t bucket_count() const { return bytes_ / sizeof(Bucket); }
+
+  const Bucket& first(std::uint64_t hash) const { return line_for(hash, buckets_.data(), bytes_); }
+  const Bucket& second(std::uint64_t hash) const { return either(hash, true); }
+  const Bucket& either(std::uint64_t hash, bool is_second) const {
+    return first(std::rotl(hash, 32 * is_second));
+  }
+
+  bool holds(Slot slot, std::uint64_t hash) const {
+    return SlotMatcher(slot, ~kSpillBits).any(first(hash).slots, second(hash).slots);
+  }
+
+  // Returns a bit for each slot that matches: four for the first bucket, then four for the second.
+  unsigned match(Slot wanted, std::uint64_t hash, Slot mask = ~kSpillBits) const {
+    return SlotMatcher(wanted, mask).which(first(hash).slots, second(hash).slots);
+  }
+
+  // Returns the place that the lowest set bit of `matches`, a result of match(), stands for.
+  Place place(unsigned matches, std::uint64_t hash) const {
+    const unsigned i = std::countr_zero(matches);
+    return {&either(hash, i >= kSlots), i % kSlots};
+  }
+
+  Slot slot(unsigned matches, std::uint64_t hash) const {
+    const Place at = place(matches, hash);
+    return at.bucket->get(at.slot);
+  }
+
+  void prefetch_both(std::uint64_t hash) const {
+    prefetch(&first(hash));
+    prefetch(&second(hash));
+  }
+
+  // Prefetches where the slots of a hash's first bucket could move to.
+  template <class HashOf>
+  void prefetch_moves(std::uint64_t hash, HashOf hash_of) const {
+    std::array<const Bucket*, kSlots> targets;
+    for (std::size_t i = 0; i < kSlots; ++i) targets[i] = other({&first(hash), i}, hash_of);
+    for (const Bucket* target : targets) prefetch(target);
+  }
+
+  // Adds a slot if its first bucket alone shows that it is new and has room for it.
+  bool add_to_first_bucket(Slot slot, std::uint64_t hash) {
+    prefetch(&second(hash));
+    Bucket& home = writable(first(hash));
+    const unsigned free = home.match(Slot{});
+    if (free == 0 || (home.match(slot) | unsigned{home.spilled(hash)}) != 0) [[unlikely]]
+      return false;
+    home.slots[std::countr_zero(free)] ^= slot;
+    if (has_sieve()) sieve_.add(hash);
+    return true;
+  }
+
+  // Adds a slot, moving others if need be. Returns false, with nothing moved, if there is no way.
+  template <class HashOf>
+  bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
+    const unsigned free = match(Slot{}, hash);
+    if (free != 0) [[likely]] {
+      toggle(free, slot, hash);
+      writable(first(hash)).note_spill(hash, free % (1 << kSlots) == 0);
+    } else if (!add_by_moving(slot, hash, hash_of)) {
+      return false;
+    }
+    if (has_sieve()) sieve_.add(hash);
+    return true;
+  }
+
+  // Frees the slot at the lowest bit of `matches`, which holds `slot`.
+  // The sieve cannot forget one hash, so it is made anew once a third of what it holds is stale.
+  template <class HashOf>
+  void remove(unsigned matches, Slot slot, std::uint64_t hash, HashOf hash_of) {
+    toggle(matches, slot, hash);
+    if (has_sieve() && ++stale_ > bucket_count() * kSlots / 2) [[unlikely]]
+      refill_sieve(hash_of);
+  }
+
+  // The same slots in twice the buckets. Bucket b's slots all belong in 2b and 2b + 1, so this is
+  // one pass in order, and cannot fail. Those that had spilled then go to their first bucket
+  // if they can.
+  template <class HashOf>
+  [[gnu::noinline, gnu::flatten]] SlotTable doubled(HashOf hash_of) const {
+    SlotTable wider(2 * bucket_count(), Unfilled());
+    // Left uninitialised, so that only the pages in use are ever faulted in.
+    const auto spilled = std::make_unique_for_overwrite<Slot*[]>(bucket_count() * kSlots + 1);
+    std::size_t spills = 0;
+    for (const Bucket& bucket : buckets_) {
+      Bucket* const pair = &wider.buckets_.emplace_back();
+      wider.buckets_.emplace_back();
+      for (std::size_t i = 0; i < kSlots; ++i) {
+        const Slot slot = bucket.get(i);
+        const std::uint64_t hash = hash_of(slot);
+        const bool away = &first(hash) != &bucket;
+        Bucket& half =
+            pair[(&wider.either(hash, away) - pair) & 1];  // either will do for a free slot
+        half.slots[i] = slot;
+        spilled[spills] = &half.slots[i];
+        spills += away & ((slot[0] | slot[1]) != 0);
+      }
+    }
+    pipeline(
+        spills, [&](std::size_t i) { return hash_of(*spilled[i] & ~kSpillBits); },
+        [&](std::uint64_t hash) { prefetch(&wider.first(hash)); },
+        [&](std::size_t i, std::uint64_t hash) {
+          const Slot slot = *spilled[i] & ~kSpillBits;
+          *spilled[i] &= kSpillBits;
+          wider.move_in(wider.place(wider.match(Slot{}, hash), hash), slot, hash);
+        });
+    if (wider.has_sieve()) wider.refill_sieve(hash_of);
+    return wider;
+  }
+
+ private:
+  static constexpr std::size_t kSieveUpTo = 80 << 20;  // beyond it the sieve is out of cache too
+
+  struct Unfilled {};
+
+  SlotTable(std::size_t buckets, Unfilled /*tag*/)
+      : bytes_(buckets * sizeof(Bucket)),
+        sieve_(!is_small() && bytes_ <= kSieveUpTo ? buckets * kSlots : 0) {
+    buckets_.reserve(buckets);
+  }
+
+  Bucket& writable(const Bucket& bucket) { return buckets_[&bucket - buckets_.data()]; }
+
+  template <class HashOf>
+  const Bucket* other(Place at, HashOf hash_of) const {
+    const std::uint64_t hash = hash_of(at.bucket->get(at.slot));
+    return &either(hash, &first(hash) == at.bucket);
+  }
+
+  void toggle(unsigned matches, Slot slot, std::uint64_t hash) {
+    toggle_slot(writable(first(hash)).slots, writable(second(hash)).slots, matches, slot);
+  }
+
+  void move_in(Place to, Slot slot, std::uint64_t hash) {
+    Bucket& home = writable(first(hash));
+    writable(*to.bucket).put(to.slot, slot);
+    home.note_spill(hash, to.bucket != &home);
+  }
+
+  template <class HashOf>
+  [[gnu::noinline, gnu::flatten]] bool add_by_moving(Slot slot, std::uint64_t hash,
+                                                     HashOf hash_of) {
+    const auto hole = free_a_slot(
+        &first(hash), &second(hash), [&](Place at) { return other(at, hash_of); },
+        [](const Bucket* bucket) { return bucket->match(Slot{}); },
+        [&](Place from, Place to) {
+          const Slot moving = from.bucket->get(from.slot);
+          move_in(to, moving, hash_of(moving));
+        });
+    if (hole) move_in(*hole, slot, hash);
+    return hole.has_value();
+  }
+
+  template <class HashOf>
+  [[gnu::noinline, gnu::flatten]] void refill_sieve(HashOf hash_of) {
+    stale_ = 0;
+    sieve_.clear();
+    for (const Bucket& bucket : buckets_) {
+      for (std::size_t i = 0; i < kSlots; ++i) sieve_.add(hash_of(bucket.get(i)));
+    }
+  }
+
+  std::vector<Bucket> buckets_;
+  std::size_t bytes_;  // of the buckets, kept so that lookups need not work it out
+  Sieve sieve_;
+  std::size_t stale_ = 0;
+};
+
+}  // namespace memberbench::detail
