@@ -46,7 +46,7 @@ def server(command: list[object], socket: Path, user: str | None = None) -> Iter
             process.terminate()
 
 
-class Race:
+class Comparison:
     def __init__(self, run_bench: Path, folder: Path, turns: int) -> None:
         self.run_bench = run_bench
         self.folder = folder
@@ -127,10 +127,10 @@ def main() -> int:
     parser.add_argument("--turns", type=int, default=9)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        race = Race(arguments.run_bench.resolve(), Path(folder), arguments.turns)
+        comparison = Comparison(arguments.run_bench.resolve(), Path(folder), arguments.turns)
         try:
-            race.redis()
-            race.postgres()
+            comparison.redis()
+            comparison.postgres()
         except subprocess.CalledProcessError as error:
             print(f"client_parity.py: {error}\n{error.output}", file=sys.stderr)
             return 1

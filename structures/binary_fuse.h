@@ -26,8 +26,10 @@ namespace memberbench {
 class BinaryFuse {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the filter for these keys, at the highest power of two that is within Options::fpr.
   explicit BinaryFuse(Keys keys = {}, const Options& options = {})
       : hasher_(options.seed),
         width_(static_cast<unsigned>(std::ceil(-std::log2(detail::checked_fpr(options.fpr))))),
@@ -38,8 +40,10 @@ class BinaryFuse {
     }
   }
 
+  // Returns true for every key that was added, and for a few others.
   bool contains(std::string_view key) const { return test(locate(hasher_(key))); }
 
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
     lookup_pipeline<32>(
         keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
@@ -49,6 +53,7 @@ class BinaryFuse {
         [this](std::string_view, const Probe& probe) { return test(probe); });
   }
 
+  // Returns the false-positive rate that theory gives for what it holds now.
   double expected_fpr() const { return std::ldexp(1.0, -static_cast<int>(width_)); }
 
  private:
@@ -104,28 +109,28 @@ class BinaryFuse {
     const auto hashes = detail::distinct_hashes(keys, hasher_);  // duplicates could never peel
     const std::size_t cell_count = lay_out(hashes.size(), extra_segments);
     std::vector<std::uint64_t> xored(cell_count);  // the hashes of the keys that use each cell
-    std::vector<std::uint8_t> users(cell_count);
+    std::vector<std::uint8_t> key_counts(cell_count);
     for (const std::uint64_t hash : hashes) {
       for (const std::uint64_t cell : cells_of(hash)) {
         xored[cell] ^= hash;
-        if (++users[cell] == 0) return false;
+        if (++key_counts[cell] == 0) return false;
       }
     }
 
-    // A cell with one user is given to that key, which frees the key's other cells.
+    // A cell that only one key uses is given to that key, which frees the key's other cells.
     std::vector<std::uint32_t> owned;
     owned.reserve(hashes.size());
-    std::vector<std::uint32_t> lonely;
+    std::vector<std::uint32_t> singles;
     for (std::uint32_t start = 0; start < cell_count; ++start) {
-      for (lonely.push_back(start); !lonely.empty();) {
-        const std::uint32_t cell = lonely.back();
-        lonely.pop_back();
-        if (users[cell] != 1) continue;
+      for (singles.push_back(start); !singles.empty();) {
+        const std::uint32_t cell = singles.back();
+        singles.pop_back();
+        if (key_counts[cell] != 1) continue;
         owned.push_back(cell);
         const std::uint64_t hash = xored[cell];
         for (const std::uint64_t other : cells_of(hash)) {
           if (other != cell) xored[other] ^= hash;
-          if (--users[other] == 1) lonely.push_back(static_cast<std::uint32_t>(other));
+          if (--key_counts[other] == 1) singles.push_back(static_cast<std::uint32_t>(other));
         }
       }
     }

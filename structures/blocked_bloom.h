@@ -25,8 +25,11 @@ namespace memberbench {
 class BlockedBloom {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the filter for Options::fpr, with room for the keys or for Options::capacity if that is
+  // more.
   explicit BlockedBloom(Keys keys = {}, const Options& options = {})
       : hasher_(options.seed), inserted_(keys.size()) {
     // The margin keeps the measured rate, not only the expected one, under the target.
@@ -41,8 +44,10 @@ class BlockedBloom {
         [](Probe probe) { prefetch(probe.line); }, [&](std::size_t, Probe probe) { add(probe); });
   }
 
+  // Returns true for every key that was added, and for a few others.
   bool contains(std::string_view key) const { return view().locate(key).test(two_bits_); }
 
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
     // A local copy of the view stays in registers, and each loop knows its number of bits.
     const auto search = [&, view = view()](auto two_bits) {
@@ -54,12 +59,14 @@ class BlockedBloom {
     two_bits_ ? search(std::true_type()) : search(std::false_type());
   }
 
+  // Adds the key. It always returns true.
   bool insert(std::string_view key) {
     add(view().locate(key));
     ++inserted_;
     return true;
   }
 
+  // Returns the false-positive rate that theory gives for what it holds now.
   double expected_fpr() const {
     return fpr_at(static_cast<double>(inserted_) / static_cast<double>(lines_.size()), two_bits_);
   }

@@ -19,6 +19,7 @@ struct BloomShape {
   std::uint64_t cells = 0;
   unsigned hashes = 0;
 
+  // Returns the shape for a filter of these keys and options:
   // m = -n ln p / (ln 2)^2, and whichever whole k beside (m / n) ln 2 gives the lower rate.
   static BloomShape optimal(std::size_t keys, const Options& options) {
     using std::numbers::ln2;
@@ -31,7 +32,7 @@ struct BloomShape {
     return fewer.fpr(capacity) <= more.fpr(capacity) ? fewer : more;
   }
 
-  // (1 - e^(-kn/m))^k
+  // Returns the false-positive rate with n keys, which is (1 - e^(-kn/m))^k.
   double fpr(std::size_t keys) const {
     const double probes_per_cell = static_cast<double>(keys) * hashes / static_cast<double>(cells);
     return std::pow(-std::expm1(-probes_per_cell), hashes);
@@ -51,17 +52,22 @@ template <unsigned kCellBits>
 class BasicBloom {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the filter for Options::fpr, with room for the keys or for Options::capacity if that is
+  // more.
   explicit BasicBloom(Keys keys = {}, const Options& options = {})
       : BasicBloom(keys, BloomShape::optimal(keys.size(), options), options.seed) {}
 
+  // Builds a filter of exactly this shape.
   BasicBloom(Keys keys, BloomShape shape, std::uint64_t seed)
       : shape_(shape), seed_(seed), words_(shape.cells / kCellsPerWord + 1) {
     if (shape.cells == 0 || shape.hashes == 0) throw std::invalid_argument("empty Bloom shape");
     for (const std::string_view key : keys) insert(key);
   }
 
+  // Returns true for every key that was added, and for a few others.
   bool contains(std::string_view key) const {
     std::uint64_t hash = xxh3(key, seed_);
     for (unsigned i = 0; i < shape_.hashes; ++i, hash = BloomShape::next(hash)) {
@@ -70,7 +76,8 @@ class BasicBloom {
     return true;
   }
 
-  // Makes one probe for every key that is still pending, then the next, so absent keys drop out
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
+  // It makes one probe for every key that is still pending, then the next, so absent keys drop out
   // early.
   void contains_batch(Keys keys, std::span<bool> found) const {
     constexpr std::size_t kBlock = 128;
@@ -100,12 +107,14 @@ class BasicBloom {
     });
   }
 
+  // Adds the key. It always returns true.
   bool insert(std::string_view key) {
     adjust(key, 1);
     ++inserted_;
     return true;
   }
 
+  // Removes a key that was added, and returns whether it seemed to be there.
   bool erase(std::string_view key)
     requires(kCellBits > 1)
   {
@@ -115,7 +124,9 @@ class BasicBloom {
     return true;
   }
 
+  // Returns the false-positive rate that theory gives for what it holds now.
   double expected_fpr() const { return shape_.fpr(inserted_); }
+  // Returns its numbers of cells and of hashes.
   BloomShape shape() const { return shape_; }
 
  private:

@@ -29,8 +29,11 @@ namespace memberbench {
 class CuckooFilter {
  public:
   static constexpr bool exact = false;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the filter for Options::fpr, with room for the keys or for Options::capacity if that is
+  // more.
   explicit CuckooFilter(Keys keys = {}, const Options& options = {})
       : hasher_(options.seed),
         width_(width_for(detail::checked_fpr(options.fpr))),
@@ -50,8 +53,10 @@ class CuckooFilter {
     }
   }
 
+  // Returns true for every key that was added, and for a few others.
   bool contains(std::string_view key) const { return test(locate(hasher_(key))); }
 
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
     lookup_pipeline<32>(
         keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
@@ -62,8 +67,10 @@ class CuckooFilter {
         [this](std::string_view, const Probe& probe) { return test(probe); });
   }
 
+  // Adds the key, and returns whether there was room for it.
   bool insert(std::string_view key) { return add(locate(hasher_(key))); }
 
+  // Removes a key that was added, and returns whether it seemed to be there.
   bool erase(std::string_view key) {
     const Probe probe = locate(hasher_(key));
     const auto place = find(probe, probe.fingerprint);
@@ -73,6 +80,7 @@ class CuckooFilter {
     return true;
   }
 
+  // Returns the false-positive rate that theory gives for what it holds now.
   double expected_fpr() const {
     const double compared = 2 * static_cast<double>(size_) / static_cast<double>(buckets_);
     return -std::expm1(-compared / static_cast<double>(largest_));

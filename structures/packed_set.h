@@ -32,8 +32,10 @@ namespace memberbench {
 class PackedSet {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the set from keys in any order, which may repeat.
   explicit PackedSet(Keys keys = {}, const Options& options = {})
       : seed_(options.seed), table_(buckets_for(std::max(keys.size(), options.capacity))) {
     insert_all(keys);
@@ -44,7 +46,8 @@ class PackedSet {
     }
   }
 
-  // Reads both buckets at once and takes no branch on them, so the next lookups start meanwhile.
+  // Returns whether the key is in the set.
+  // It reads both buckets at once and takes no branch on them, so later lookups start meanwhile.
   bool contains(std::string_view key) const {
     if (!Slots::fits_fast_path(key)) [[unlikely]]
       return contains_any(key);
@@ -52,6 +55,7 @@ class PackedSet {
     return table_.may_hold(probe.hash) && table_.holds(probe.slot, probe.hash);
   }
 
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
     lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
       if (!table_.is_small()) return search(block, answers);
@@ -59,18 +63,21 @@ class PackedSet {
     });
   }
 
+  // Adds the key, and returns whether it was new.
   [[gnu::flatten]] bool insert(std::string_view key) {
     if (!Slots::fits_fast_path(key)) [[unlikely]]
       return insert_any(key);
     return insert_short(key, slots_.locate_fast(key));
   }
 
+  // Removes the key, and returns whether it was there.
   [[gnu::flatten]] bool erase(std::string_view key) noexcept {
     if (!Slots::fits_fast_path(key)) [[unlikely]]
       return erase_any(key);
     return erase(key, slots_.locate_fast(key));
   }
 
+  // Returns the number of keys.
   std::size_t size() const { return size_; }
 
  private:

@@ -24,21 +24,24 @@ namespace memberbench {
 // (detail/radix_trie/leaf.h). It follows the HAT-trie (Askitis and Sinha, 2007), but its leaves are
 // sorted as well as hashed.
 //
-// Costs: large leaves keep the nodes few enough to stay in cache, so a lookup misses once for an
-// absent key and twice for a present one. About one insert in a hundred rebuilds its leaf, which
-// takes tens of microseconds however large the set is.
-// An insert that throws leaves the same keys as before; erase never throws.
+// Costs: the leaves are large, so the nodes are few enough to stay in cache, so a lookup misses
+// once for an absent key and twice for a present one. About one insert in a hundred rebuilds its
+// leaf, which takes tens of microseconds however large the set is. An insert that throws leaves the
+// same keys as before; erase never throws.
 class RadixTrie {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the set from keys in any order, which may repeat.
   explicit RadixTrie(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
     const auto sorted = sorted_unique(keys);
     root_->fill(sorted, hasher_);
     size_ = sorted.size();
   }
 
+  // Returns whether the key is in the set.
   bool contains(std::string_view key) const {
     const Stop stop = descend(key);
     if (stop.leaf == nullptr) [[unlikely]]
@@ -46,11 +49,13 @@ class RadixTrie {
     return Leaf(stop.leaf).contains(stop.rest, hasher_(stop.rest));
   }
 
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
   [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
     lookup_blocks<kBlock>(keys, found,
                           [this](Keys block, bool* answers) { search(block, answers); });
   }
 
+  // Adds the key, and returns whether it was new.
   bool insert(std::string_view key) {
     detail::check_length(key);
     Stop stop = descend(key);
@@ -64,6 +69,7 @@ class RadixTrie {
     return is_new;
   }
 
+  // Removes the key, and returns whether it was there.
   bool erase(std::string_view key) noexcept {
     const Stop stop = descend(key);
     if (stop.leaf == nullptr) {
@@ -79,6 +85,7 @@ class RadixTrie {
     return true;
   }
 
+  // Calls `visit` with each key that starts with the prefix, in order, until it returns false.
   // The trie must not change during the search.
   template <class Visit>
   void for_each_with_prefix(std::string_view prefix, Visit visit) const {
@@ -93,6 +100,7 @@ class RadixTrie {
     }
   }
 
+  // Returns the number of keys.
   std::size_t size() const { return size_; }
 
  private:

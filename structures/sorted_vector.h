@@ -19,15 +19,19 @@ namespace memberbench {
 class SortedVector {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the set from keys in any order, which may repeat.
   explicit SortedVector(Keys keys = {}, const Options& /*options*/ = {}) {
     const auto sorted = sorted_unique(keys);
     keys_.assign(sorted.begin(), sorted.end());
   }
 
+  // Returns whether the key is in the set.
   bool contains(std::string_view key) const { return holds(lower_bound(key), key); }
 
+  // Adds the key, and returns whether it was new.
   bool insert(std::string_view key) {
     detail::check_length(key);
     const auto place = lower_bound(key);
@@ -36,6 +40,7 @@ class SortedVector {
     return true;
   }
 
+  // Removes the key, and returns whether it was there.
   bool erase(std::string_view key) {
     const auto place = lower_bound(key);
     if (!holds(place, key)) return false;
@@ -43,11 +48,13 @@ class SortedVector {
     return true;
   }
 
+  // Calls `visit` with each key that starts with the prefix, in order, until it returns false.
   template <class Visit>
   void for_each_with_prefix(std::string_view prefix, Visit visit) const {
     visit_while_prefixed(lower_bound(prefix), keys_.end(), prefix, visit);
   }
 
+  // Returns the number of keys.
   std::size_t size() const { return keys_.size(); }
 
  private:

@@ -30,22 +30,26 @@ namespace memberbench {
 class StaticTree {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the set from keys in any order, which may repeat.
   explicit StaticTree(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
     build(sorted_unique(keys));
   }
 
+  // Returns whether the key is in the set.
   bool contains(std::string_view key) const {
     return descend(key).leaf.contains(key, Leaf::tag(key, hasher_));
   }
 
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
   void contains_batch(Keys keys, std::span<bool> found) const {
     lookup_blocks<kBlock>(keys, found,
                           [this](Keys block, bool* answers) { search(block, answers); });
   }
 
-  // The first key that is not less than `key`.
+  // Returns the first key that is not less than `key`, if there is one.
   std::optional<std::string> lower_bound(std::string_view key) const {
     std::optional<std::string> first;
     for_each_from(key, [&](std::string_view found) {
@@ -74,6 +78,7 @@ class StaticTree {
     }
   }
 
+  // Calls `visit` with each key that starts with the prefix, in order, until it returns false.
   template <class Visit>
   [[gnu::flatten]] void for_each_with_prefix(std::string_view prefix, Visit visit) const {
     for_each_from(prefix, [&](std::string_view key) {
@@ -82,6 +87,7 @@ class StaticTree {
     });
   }
 
+  // Returns the number of keys.
   std::size_t size() const { return size_; }
 
  private:
@@ -148,7 +154,7 @@ class StaticTree {
     }
   }
 
-  // The leaf that holds lower_bound(key), or the one before it.
+  // Returns the leaf that holds lower_bound(key), or the one before it.
   const Leaf& seek(std::string_view key) const {
     const auto [reached, skipped] = descend(key);
     reached.prefetch_following();

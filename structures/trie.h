@@ -25,17 +25,21 @@ namespace memberbench {
 class Trie {
  public:
   static constexpr bool exact = true;
-  static constexpr bool concurrent_reads = true;  // many threads may read, if none writes
+  // Any number of threads may read at once, while none writes.
+  static constexpr bool concurrent_reads = true;
 
+  // Builds the set from keys in any order, which may repeat.
   explicit Trie(Keys keys = {}, const Options& /*options*/ = {}) : nodes_(1) {
     for (const std::string_view key : sorted_unique(keys)) insert(key);
   }
 
+  // Returns whether the key is in the set.
   bool contains(std::string_view key) const {
     const Node* node = find(key);
     return node != nullptr && node->is_key;
   }
 
+  // Adds the key, and returns whether it was new.
   bool insert(std::string_view key) {
     detail::check_length(key);
     Node* node = &nodes_.front();
@@ -47,6 +51,7 @@ class Trie {
     return !std::exchange(node->is_key, true);
   }
 
+  // Removes the key, and returns whether it was there.
   bool erase(std::string_view key) noexcept {
     if (!contains(key)) return false;
     // Below the last node that is a key or a fork, the path serves this key alone.
@@ -70,6 +75,7 @@ class Trie {
     return true;
   }
 
+  // Calls `visit` with each key that starts with the prefix, in order, until it returns false.
   template <class Visit>
   void for_each_with_prefix(std::string_view prefix, Visit visit) const {
     const Node* top = find(prefix);

@@ -23,17 +23,20 @@ class TwoTier {
   static constexpr bool exact = true;
   static constexpr bool concurrent_reads = ConcurrentReads<Filter> && ConcurrentReads<Exact>;
 
+  // Builds both tiers from the keys.
   explicit TwoTier(Keys keys = {}, const Options& options = {})
       : filter_(keys, options), exact_(keys, Options{.seed = options.seed}) {}
 
-  // The two must hold the same keys.
+  // Joins two tiers that were built apart. They must hold the same keys.
   TwoTier(Filter filter, Exact second_tier)
       : filter_(std::move(filter)), exact_(std::move(second_tier)) {}
 
+  // Returns whether the key is in the set.
   bool contains(std::string_view key) const {
     return (bypassed_ || filter_.contains(key)) && exact_.contains(key);
   }
 
+  // Sets found[i] to contains(keys[i]), faster than a loop would.
   void contains_batch(Keys keys, std::span<bool> found) const {
     if (bypassed_) return look_up(exact_, keys, found);
     constexpr std::size_t kBlock = 512;
@@ -53,15 +56,17 @@ class TwoTier {
     });
   }
 
+  // Adds the key, and returns whether it was new.
   bool insert(std::string_view key)
     requires Insertable<Filter> && Insertable<Exact>
   {
     if (!exact_.insert(key)) return false;
-    // Bypassed first, so that the answers stay right if the filter throws.
+    // It is marked as bypassed first, so that the answers stay right if the filter throws.
     if (!std::exchange(bypassed_, true)) bypassed_ = !filter_.insert(key);
     return true;
   }
 
+  // Removes the key, and returns whether it was there.
   bool erase(std::string_view key)
     requires Insertable<Filter> && Erasable<Exact>
   {
@@ -70,12 +75,14 @@ class TwoTier {
     return true;
   }
 
+  // Calls `visit` with each key that starts with the prefix, in order, until it returns false.
   template <class Visit>
     requires PrefixSearch<Exact>
   void for_each_with_prefix(std::string_view prefix, Visit visit) const {
     exact_.for_each_with_prefix(prefix, visit);
   }
 
+  // These return the two tiers.
   const Filter& filter() const { return filter_; }
   const Exact& second_tier() const { return exact_; }
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "benchmarks/catalog/database.h"
 #include "benchmarks/catalog/pair.h"
 #include "benchmarks/catalog/parameter_values.h"
 #include "benchmarks/system/library_files.h"

@@ -5,7 +5,7 @@
 
 #include "benchmarks/cli/files.h"
 #include "benchmarks/cli/quantities.h"
-#include "benchmarks/driver/measure.h"
+#include "benchmarks/driver/plan.h"
 #include "benchmarks/results/json.h"
 #include "benchmarks/results/output/table.h"
 #include "benchmarks/results/output/text.h"

@@ -24,6 +24,7 @@ struct DatasetArguments {
 struct OutputArguments {
   std::string file;
   std::string paths_to;
+  bool prints_table = true;
 };
 
 struct BenchArguments {
@@ -46,7 +47,8 @@ struct BenchArguments {
 struct GateArguments {
   std::string baseline;
   bool refresh = false;
-  BenchArguments run{.settings = {.repetitions = 1, .pass_seconds = 0.001},
+  BenchArguments run{.output = {.prints_table = false},
+                     .settings = {.repetitions = 1, .pass_seconds = 0.001},
                      .structures = {"ours"},
                      .workloads = {"mixed", "churn"},
                      .modes = {"loop", "batch"},

@@ -60,13 +60,15 @@ std::vector<std::size_t> dataset_sizes(const DatasetArguments& dataset) {
 
 ResultFile::ResultFile(const OutputArguments& output, const std::string& label, bool one_of_several,
                        const std::vector<std::string>& inputs)
-    : file_(choose_file(output.file, label, one_of_several, inputs)), paths_to_(output.paths_to) {
+    : file_(choose_file(output.file, label, one_of_several, inputs)), output_(output) {
   append_to_paths("");
 }
 
 void ResultFile::append_to_paths(const std::string& text) const {
-  if (paths_to_.empty() || std::ofstream(paths_to_, std::ios::app) << text << std::flush) return;
-  throw InputError(fmt::format("cannot write {}: {}", paths_to_, std::strerror(errno)));
+  if (output_.paths_to.empty() || std::ofstream(output_.paths_to, std::ios::app)
+                                      << text << std::flush)
+    return;
+  throw InputError(fmt::format("cannot write {}: {}", output_.paths_to, std::strerror(errno)));
 }
 
 void ResultFile::deliver(std::string_view json, const std::string& table) const {
@@ -77,7 +79,7 @@ void ResultFile::deliver(std::string_view json, const std::string& table) const 
     print(table);
     throw;
   }
-  print(table);
+  if (output_.prints_table) print(table);
   say("Wrote " + path.string());
   append_to_paths(path.string() + '\n');
 }

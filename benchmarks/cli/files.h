@@ -27,7 +27,7 @@ class ResultFile {
   void append_to_paths(const std::string& text) const;
 
   OutputFile file_;
-  std::string paths_to_;
+  const OutputArguments& output_;
 };
 
 }  // namespace memberbench

@@ -5,7 +5,7 @@
 
 #include "benchmarks/cli/build_under_test.h"
 #include "benchmarks/cli/commands.h"
-#include "benchmarks/results/analysis/compare_costs.h"
+#include "benchmarks/results/analysis/comparison.h"
 #include "benchmarks/system/clock.h"
 #include "benchmarks/system/interrupt.h"
 #include "benchmarks/system/standard_streams.h"

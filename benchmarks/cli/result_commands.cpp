@@ -7,7 +7,7 @@
 #include "benchmarks/cli/commands.h"
 #include "benchmarks/cli/quantities.h"
 #include "benchmarks/results/analysis/advice.h"
-#include "benchmarks/results/analysis/compare_costs.h"
+#include "benchmarks/results/analysis/comparison.h"
 #include "benchmarks/results/json.h"
 #include "benchmarks/results/output/export.h"
 #include "benchmarks/system/library_files.h"

@@ -1,5 +1,3 @@
-#include "benchmarks/driver/measure.h"
-
 #include <fmt/format.h>
 #include <malloc.h>
 
@@ -8,6 +6,7 @@
 #include <list>
 
 #include "benchmarks/driver/context.h"
+#include "benchmarks/driver/plan.h"
 #include "benchmarks/driver/wave_runner.h"
 #include "benchmarks/results/output/text.h"
 #include "benchmarks/system/interrupt.h"
@@ -69,8 +68,8 @@ class Measurement {
     malloc_trim(0);
     progress.show("estimating memory");
     std::vector<WaveRunner> runners = plan_runners();
-    for (const WaveRunner& race : runners) progress.expect(race.expected_seconds());
-    for (WaveRunner& race : runners) race.run(progress);
+    for (const WaveRunner& runner : runners) progress.expect(runner.expected_seconds());
+    for (WaveRunner& runner : runners) runner.run(progress);
     if (!plan_.count_instructions) return;
     for (ContenderRun& contender : contenders_) {
       progress.show("counting the instructions of " + contender.result.name);

@@ -39,4 +39,8 @@ std::vector<Task> all_tasks(const Plan& plan);
 // Returns why the contender cannot do the task, or nothing if it can.
 std::optional<std::string_view> obstacle(const Contender& contender, const Task& task);
 
+// Runs the plan on the dataset. This program must pass kWorkerFlag on to serve(). If an
+// InterruptGuard catches a signal, the result is what was measured until then, marked as partial.
+Run measure(const Plan& plan, KeySet keys);
+
 }  // namespace memberbench

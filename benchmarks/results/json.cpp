@@ -7,6 +7,9 @@
 
 namespace memberbench {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CurvePoint, curve, structure, x, bits_per_key, fpr)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Curves, context, capacity, target, pooled, points, omitted)
+
 namespace {
 
 Json fpr_json(const Fpr& fpr) {
@@ -32,11 +35,7 @@ Json without_nulls(const Json& object) {
 }
 
 Json structure_json(const StructureResult& result) {
-  Json json{{"name", result.name},       {"family", result.family},
-            {"exact", result.exact},     {"capabilities", result.capabilities},
-            {"status", result.status},   {"reason", result.reason},
-            {"omitted", result.omitted}, {"description", result.description},
-            {"origin", result.origin}};
+  Json json = result;
   if (result.build) json.update(without_nulls(*result.build));
   if (result.check) json.update(check_json(*result.check));
   if (!result.instructions.empty()) json["instructions"] = result.instructions;
@@ -95,17 +94,9 @@ Json median_json(Json json, const Row& row) {
 }  // namespace
 
 std::string curves_json(const Curves& curves) {
-  Json json{{"schema_version", kSchemaVersion}, {"context", curves.context},
-            {"capacity", curves.capacity},      {"target", curves.target},
-            {"pooled", curves.pooled},          {"omitted", curves.omitted},
-            {"points", Json::array()}};
-  for (const CurvePoint& point : curves.points) {
-    json["points"].push_back({{"curve", point.curve},
-                              {"structure", point.structure},
-                              {"x", point.x},
-                              {"bits_per_key", point.bits_per_key},
-                              {"fpr", fpr_json(point.fpr)}});
-  }
+  Json json = curves;
+  json["schema_version"] = kSchemaVersion;
+  for (Json& point : json["points"]) point["fpr"] = fpr_json(point["fpr"]);
   return json_text(json, 1) + '\n';
 }
 

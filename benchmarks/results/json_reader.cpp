@@ -61,15 +61,9 @@ Check read_check(const Json& json) {
 }
 
 StructureResult read_structure(Json json) {
-  StructureResult result{.name = json.at("name"),
-                         .family = json.at("family"),
-                         .description = json.value("description", ""),
-                         .origin = json.value("origin", ""),
-                         .exact = json.at("exact"),
-                         .capabilities = json.at("capabilities"),
-                         .status = exactly<Status>(json.at("status")),
-                         .reason = json.at("reason"),
-                         .omitted = json.at("omitted")};
+  auto result = exactly<StructureResult>(json);
+  require(json.contains("name") && json.contains("exact") && json.contains("status"),
+          "a structure lacks its name, exactness or status");
   if (!result.is_ok()) return result;
   Build& build = result.build.emplace(exactly<Build>(json));
   require(json.contains("build_seconds") && (build.memory_bytes || build.store),

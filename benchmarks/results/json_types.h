@@ -49,6 +49,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Build, memory_bytes, peak_build_
                                                 store)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fpr, target, theory, false_positives, trials)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, present_checked, false_negatives, fpr)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StructureResult, name, family, description, origin,
+                                                exact, capabilities, status, reason, omitted)
 
 // File names and messages may hold any bytes, and JSON only Unicode.
 inline std::string json_text(const Json& json, int indent = -1) {

@@ -7,6 +7,7 @@ namespace memberbench {
 namespace {
 
 constexpr std::size_t kChunk = 1024;
+constexpr double kFasterThanAnyServer = 4e-6;  // seconds for a lookup
 
 std::size_t count_found(const Subject& subject, const Contender& contender, Keys keys) {
   std::array<bool, kChunk> singly{};
@@ -30,7 +31,8 @@ Tally ask_all(const Subject& subject, const Contender& contender, KeySpan keys,
   Tally tally;
   std::vector<std::string_view> chunk;
   const auto start = Clock::now();
-  for (std::size_t next = 0; next < keys.size() && !too_slow_to_finish(start, tally.asked);
+  for (std::size_t next = 0;
+       next < keys.size() && !too_slow_to_finish(start, tally.asked, kFasterThanAnyServer);
        chunk.clear()) {
     const std::size_t size = std::min<std::size_t>(tally.asked / 4 + 1, kChunk);
     for (; next < keys.size() && chunk.size() < size; next += stride) chunk.push_back(keys[next]);
@@ -52,10 +54,9 @@ KeySpan make_variants(KeySpan keys, int cycle, KeyList& variants) {
 
 }  // namespace
 
-bool too_slow_to_finish(Clock::time_point start, std::size_t operations) {
+bool too_slow_to_finish(Clock::time_point start, std::size_t operations, double slow_seconds) {
   constexpr double kPatienceSeconds = 1;
-  constexpr double kSlowSeconds = 10e-6;
-  return seconds_since(start) > kPatienceSeconds + kSlowSeconds * static_cast<double>(operations);
+  return seconds_since(start) > kPatienceSeconds + slow_seconds * static_cast<double>(operations);
 }
 
 Check check_present(const Subject& subject, const Contender& contender, KeySpan present) {

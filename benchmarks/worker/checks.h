@@ -10,8 +10,10 @@
 
 namespace memberbench {
 
-// Whether work that is not timed should stop early: true only for a structure as slow as a scan.
-bool too_slow_to_finish(Clock::time_point start, std::size_t operations);
+// Returns whether work should stop early: after a second, if an operation takes over
+// `slow_seconds`.
+bool too_slow_to_finish(Clock::time_point start, std::size_t operations,
+                        double slow_seconds = 10e-6);
 
 // Both throw if the subject's batch and single lookups disagree.
 

@@ -1,6 +1,5 @@
 #include "benchmarks/worker/placement.h"
 
-#include "benchmarks/catalog/database.h"
 #include "benchmarks/catalog/pair.h"
 #include "benchmarks/system/clock.h"
 #include "benchmarks/system/cpu.h"

@@ -168,10 +168,12 @@ def mongodb_account(stack, folder):
     listen = ["--bind_ip", "127.0.0.1", "--port", port, "--nounixsocket"]
     start(stack, "mongod", "--dbpath", folder, *listen, "--auth")
     host = f"127.0.0.1:{port}"
-    with pymongo.MongoClient(f"mongodb://{host}") as client:
-        client.admin.command(
-            "createUser", "app", pwd="app", roles=[{"role": "readWrite", "db": "app"}]
-        )
+    for login, user, role in (
+        ("", "root", "root"),
+        ("root:root@", "app", {"role": "readWrite", "db": "app"}),
+    ):
+        with pymongo.MongoClient(f"mongodb://{login}{host}") as client:
+            client.admin.command("createUser", user, pwd=user, roles=[role])
     return f"mongodb://app:app@{host}/app?authSource=admin"
 
 

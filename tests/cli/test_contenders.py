@@ -23,6 +23,13 @@ def test_each_has_a_description_and_an_origin(everything):
     assert "    load=0.2 to 0.95 (0.5): " in call(RUN_BENCH, "list").stdout
 
 
+def test_no_two_peers_are_the_same_code(everything):
+    sizes = [
+        each["memory_bytes"] for each in everything.structures.values() if each["family"] == "hash"
+    ]
+    assert len(set(sizes)) == len(sizes) > 4
+
+
 def test_parameters_reach_the_structure_and_its_name(bench):
     names = "tsl_robin_set,tsl_robin_set:load=0.70:hash=ours,tsl_robin_set:hash=ours:load=0.7"
     run = bench(

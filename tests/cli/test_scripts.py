@@ -21,6 +21,7 @@ def test_bench_sh_runs_and_draws_from_any_folder(tmp_path):
 
 def test_ratios_pair_the_rounds_against_the_fastest_peer(everything, tmp_path):
     document = json.loads(everything.path.read_text())
+    document["busy"] = False
     times = {"packed_set": 10, "tsl_robin_set": 25}
     for row in document["benchmarks"]:
         row["real_time"] = times.get(row["structure"], 90) * (1 + row.get("repetition_index", 0))

@@ -104,6 +104,6 @@ class ArenaSet {
 
 }  // namespace
 
-extern const ContenderMaker absl_arena_set = with_either_hash<ArenaSet>;
+extern const ContenderMaker absl_arena_set = with_either_hash<ArenaSet<Xxh3>, ArenaSet<OurHash>>;
 
 }  // namespace memberbench::contenders

@@ -16,6 +16,6 @@ struct Set : HashSet<absl::flat_hash_set<std::string, Hash, SameKey>> {
 
 }  // namespace
 
-extern const ContenderMaker absl_flat_hash_set = with_either_hash<Set>;
+extern const ContenderMaker absl_flat_hash_set = with_either_hash<Set<Xxh3>, Set<OurHash>>;
 
 }  // namespace memberbench::contenders

@@ -45,6 +45,6 @@ class BoostBloom {
 
 }  // namespace
 
-extern const ContenderMaker boost_bloom = with_either_hash<BoostBloom>;
+extern const ContenderMaker boost_bloom = with_either_hash<BoostBloom<Xxh3>, BoostBloom<OurHash>>;
 
 }  // namespace memberbench::contenders

@@ -10,6 +10,6 @@ using Set = HashSet<boost::unordered_flat_set<std::string, Hash, SameKey>>;
 
 }  // namespace
 
-extern const ContenderMaker boost_flat_set = with_either_hash<Set>;
+extern const ContenderMaker boost_flat_set = with_either_hash<Set<Xxh3>, Set<OurHash>>;
 
 }  // namespace memberbench::contenders

@@ -32,14 +32,16 @@ struct OurHash : Xxh3 {
 };
 
 // Returns a contender with the parameter "hash". Each hash has its own copy of the timed loops.
-template <template <class Hash> class Set>
+// The two types are named in full, because GCC gives a template that takes a file's private
+// template one name in all files, and the linker would then keep one contender for all.
+template <class WithXxh3, class WithOurHash>
 Contender with_either_hash(const std::string& name, const std::string& family) {
-  Contender contender = make_contender<Set<Xxh3>>(name, family);
+  Contender contender = make_contender<WithXxh3>(name, family);
   contender.parameters.insert(
       contender.parameters.begin(),
       Parameter::choice("hash", "XXH3, or the hash of our own structures", {"xxh3", "ours"}));
   contender.make = [with_xxh3 = contender.make,
-                    with_ours = make_contender<Set<OurHash>>(name, family).make](
+                    with_ours = make_contender<WithOurHash>(name, family).make](
                        Keys keys, const Options& options, const Parameters& parameters) {
     return (parameters.text("hash") == "ours" ? with_ours : with_xxh3)(keys, options, parameters);
   };

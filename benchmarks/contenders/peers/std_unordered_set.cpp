@@ -10,6 +10,6 @@ using Set = HashSet<std::unordered_set<std::string, Hash, SameKey>>;
 
 }  // namespace
 
-extern const ContenderMaker std_unordered_set = with_either_hash<Set>;
+extern const ContenderMaker std_unordered_set = with_either_hash<Set<Xxh3>, Set<OurHash>>;
 
 }  // namespace memberbench::contenders

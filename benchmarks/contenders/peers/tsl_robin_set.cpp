@@ -28,6 +28,6 @@ struct Set : HashSet<Table<Hash>> {
 
 }  // namespace
 
-extern const ContenderMaker tsl_robin_set = with_either_hash<Set>;
+extern const ContenderMaker tsl_robin_set = with_either_hash<Set<Xxh3>, Set<OurHash>>;
 
 }  // namespace memberbench::contenders

@@ -1,9 +1,8 @@
-#include "benchmarks/results/analysis/compare_costs.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "benchmarks/results/analysis/comparison.h"
 #include "benchmarks/results/output/text.h"
 #include "datasets/input_error.h"
 

@@ -71,8 +71,9 @@ struct ControlShift {
   double shift;
 };
 
-// The machine does not drift alike for all rows: a neighbour that fills the shared cache slows
-// only the rows that lived in it. So the range is as wide as the controls scatter, and wider.
+// Returns the range of shifts that the machine alone could explain; docs/ci.md works through an
+// example. It is wider than the controls scatter, because the machine does not drift alike for all
+// rows: a neighbour that fills the shared cache slows only the rows that lived in it.
 Estimate drift_around(const std::string& structure, const std::vector<ControlShift>& controls) {
   std::vector<double> shifts;
   for (const ControlShift& each : controls) {

@@ -31,4 +31,8 @@ struct Comparison {
 // 1.1 is "+10.0%".
 std::string percent_change(double factor);
 
+// Compares what repeats from run to run: which contenders and rows there are, correctness, memory,
+// false positives and instructions. Throws InputError if a run is partial or the datasets differ.
+Comparison compare_costs(const Run& base, const Run& next);
+
 }  // namespace memberbench

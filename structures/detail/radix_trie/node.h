@@ -31,9 +31,9 @@ class alignas(kCacheLine) TrieNode {
 
   // Without recursion or allocation: nested keys make a trie as deep as they are long.
   ~TrieNode() {
-    for (TrieNode* doomed = release_children(nullptr); doomed != nullptr;) {
-      const std::unique_ptr<TrieNode> node(doomed);
-      doomed = node->release_children(node->next_doomed_);
+    for (TrieNode* to_delete = release_children(nullptr); to_delete != nullptr;) {
+      const std::unique_ptr<TrieNode> node(to_delete);
+      to_delete = node->release_children(node->next_to_delete_);
     }
   }
 
@@ -159,23 +159,23 @@ class alignas(kCacheLine) TrieNode {
     }
   }
 
-  // Destroys the leaves, and puts the child nodes at the front of the list `doomed`.
-  TrieNode* release_children(TrieNode* doomed) {
+  // Destroys the leaves, and puts the child nodes at the front of the list `to_delete`.
+  TrieNode* release_children(TrieNode* to_delete) {
     Slot previous = nullptr;
     for (Slot each : slots()) {
       if (TrieNode* child = node_in(each)) {
-        child->next_doomed_ = std::exchange(doomed, child);
+        child->next_to_delete_ = std::exchange(to_delete, child);
       } else if (each != previous) {
         TrieLeaf(each).destroy();
       }
       previous = each;
     }
     count_ = 0;
-    return doomed;
+    return to_delete;
   }
 
   std::unique_ptr<Slot[]> slots_;
-  TrieNode* next_doomed_ = nullptr;
+  TrieNode* next_to_delete_ = nullptr;
   std::uint16_t count_ = 0;
   std::uint8_t first_byte_ = 0;
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_set>
 
-#include "benchmarks/catalog/database.h"
+#include "benchmarks/catalog/catalog.h"
 #include "benchmarks/catalog/listing.h"
 #include "benchmarks/contenders/stores/common/site.h"
 #include "datasets/queries/queries.h"
@@ -92,8 +92,8 @@ class Store {
   Store(Keys keys, const Options& options, const Parameters& parameters) {
     if (const std::string& given = parameters.text(kUrlParameter); !given.empty()) {
       site_ = {given, "memberbench_" + random_token(), false};
-      // Before there is a cleanup process, which must not inherit a connection, nor be left a dead
-      // server.
+      // This comes before the cleanup process, which must not inherit the connection, and would
+      // have nothing to do on a server that is dead or full.
       Client(site_, shared_)
           .room_for(load_of(keys, options))
           .check(parse_bytes(parameters.text(kRoomParameter)));
