@@ -24,8 +24,13 @@ needs_server redis_cluster redis_cluster && extras+=(redis-server)
 needs_server memcached memcached && extras+=(memcached)
 [[ $given == *--instructions* ]] && extras+=(valgrind)
 
-install_packages "${suite_packages[@]}" "${extras[@]}"
-build "$build_folder" run_bench
+# Sends a command's output to standard error, or drops it if that is closed, full or cut off.
+logged() {
+  if [[ -t 2 ]]; then "$@" >&2; else "$@" 2>&1 | { cat >&2 || cat >/dev/null; }; fi
+}
+
+logged install_packages "${suite_packages[@]}" "${extras[@]}"
+logged build "$build_folder" run_bench
 
 written=$(mktemp)
 trap 'rm -f "$written"' EXIT
@@ -34,6 +39,6 @@ MEMBERBENCH_PATHS_TO=$written "$build_folder/run_bench" "$@" || status=$?
 
 mapfile -t results <"$written"
 if ((${#results[@]} > 0 && status <= 1)); then
-  "$root/scripts/plot.py" "--out=${results[0]%.json}-plots" -- "${results[@]}" >&2
+  logged "$root/scripts/plot.py" "--out=${results[0]%.json}-plots" -- "${results[@]}"
 fi
 exit "$status"

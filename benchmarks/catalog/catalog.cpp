@@ -5,12 +5,14 @@
 
 #include "benchmarks/catalog/pair.h"
 #include "benchmarks/catalog/parameter_values.h"
-#include "benchmarks/system/library_files.h"
 #include "benchmarks/system/standard_streams.h"
+#include "benchmarks/system/system_files.h"
 #include "datasets/input_error.h"
 
 namespace memberbench {
 namespace {
+
+const std::string& name_of(const Listing& listing) { return listing.contender.name; }
 
 bool in_group(const Listing& listing, std::string_view group) {
   if (group == "all") return true;
@@ -36,10 +38,8 @@ Contender load_store(const std::string& module, const std::string& name,
 Catalog::Catalog(std::vector<Listing> builtin, const Contenders& extra)
     : listings_(std::move(builtin)) {
   for (const Contender& contender : extra) {
-    if (position(contender.name) < listings_.size() ||
-        contender.name.find_first_of(":+,") != std::string::npos)
-      throw InputError(
-          fmt::format("the name '{}' is taken, or holds ':', '+' or ','", contender.name));
+    if (std::ranges::count(listings_, contender.name, name_of) > 0)
+      throw InputError(fmt::format("two contenders are named '{}'", contender.name));
     // It goes at the end of its family, so that tables stay grouped.
     const auto last = std::ranges::find(listings_.rbegin(), listings_.rend(), contender.family,
                                         [](const Listing& each) { return each.contender.family; });
@@ -51,28 +51,32 @@ Catalog::Catalog(std::vector<Listing> builtin, const Contenders& extra)
 
 // Returns the number of listings for a pair, or for a name that is not listed.
 std::size_t Catalog::position(std::string_view name) const {
+  // A listed name may itself hold colons, as in "std::set:load=1".
+  const std::string_view listed =
+      name.substr(0, name.find('=') == name.npos ? name.npos : name.rfind(':', name.find('=')));
   if (name.find('+') != name.npos) return listings_.size();
-  return std::ranges::find(listings_, name.substr(0, name.find(':')),
-                           [](const Listing& each) { return each.contender.name; }) -
-         listings_.begin();
+  return std::ranges::find(listings_, listed, name_of) - listings_.begin();
 }
 
 ConfiguredContender Catalog::configure(std::string_view name) const {
   if (position(name) == listings_.size())
-    throw InputError(fmt::format("unknown structure '{}'; 'run_bench list' names them all", name));
+    throw InputError(
+        fmt::format("unknown structure '{}'; 'run_bench list' names them all, and a parameter is "
+                    "given as NAME:PARAMETER=VALUE",
+                    name));
   const Listing& listing = listings_[position(name)];
   const Contender& listed = listing.contender;
   ConfiguredContender contender{listing.load ? listing.load(listed.name, listed.family) : listed};
-  contender.name = name;
   contender.description = listed.description;
   contender.origin = listing.origin;
   contender.is_store = listing.is_store;
   if (!contender.is_available()) {
+    contender.name = name;
     contender.exact = listed.exact;
     contender.missing = listing.load ? "its client library could not be loaded" : listing.missing;
     return contender;
   }
-  set_parameters(contender);
+  set_parameters(contender, name.substr(listed.name.size()));
   if (listing.is_store) {
     const auto url = servers.urls.find(listing.server);
     contender.values.values[kUrlParameter] = url == servers.urls.end() ? "" : url->second;

@@ -39,14 +39,15 @@ std::string describe(const Parameter& parameter) {
                      parameter.description);
 }
 
-void set_parameters(ConfiguredContender& contender) {
+void set_parameters(ConfiguredContender& contender, std::string_view settings) {
   std::vector<Parameter>& declared = contender.parameters;
   if (!contender.exact)
     declared.insert(declared.begin(), Parameter::number(kFpr, "The target false-positive rate", 0,
                                                         kMinFpr, 0.999999));
-  const std::vector<std::string> words = absl::StrSplit(contender.name, ':');
+  const std::vector<std::string> words =
+      absl::StrSplit(std::string(settings), ':', absl::SkipEmpty());
   std::map<std::string, std::string>& values = contender.values.values;
-  for (const std::string& word : std::span(words).subspan(1)) {
+  for (const std::string& word : words) {
     const std::pair<std::string, std::string> given = absl::StrSplit(word, absl::MaxSplits('=', 1));
     const auto parameter = std::ranges::find(declared, given.first, &Parameter::name);
     const auto value =
@@ -54,12 +55,11 @@ void set_parameters(ConfiguredContender& contender) {
     if (value && values.emplace(given.first, *value).second) continue;
     std::vector<std::string> allowed;
     std::ranges::transform(declared, std::back_inserter(allowed), allowed_values);
-    throw InputError(
-        fmt::format("{} cannot take '{}'{}; it takes {}", words[0], word, value ? " as well" : "",
-                    allowed.empty() ? "no parameters" : fmt::to_string(fmt::join(allowed, "; "))));
+    throw InputError(fmt::format(
+        "{} cannot take '{}'{}; it takes {}", contender.name, word, value ? " as well" : "",
+        allowed.empty() ? "no parameters" : fmt::to_string(fmt::join(allowed, "; "))));
   }
   if (!contender.exact && values.contains(kFpr)) contender.fpr = contender.values.number(kFpr);
-  contender.name = words[0];
   for (const Parameter& parameter : declared) {
     const auto [entry, is_default] = values.try_emplace(parameter.name, parameter.default_value());
     if (!is_default) contender.name += fmt::format(":{}={}", entry->first, entry->second);

@@ -10,8 +10,8 @@
 #include "benchmarks/results/analysis/comparison.h"
 #include "benchmarks/results/json.h"
 #include "benchmarks/results/output/export.h"
-#include "benchmarks/system/library_files.h"
 #include "benchmarks/system/standard_streams.h"
+#include "benchmarks/system/system_files.h"
 #include "benchmarks/system/temporary_folder.h"
 #include "datasets/input_error.h"
 

@@ -154,7 +154,9 @@ void ContenderRun::count_instructions() {
         continue;
       }
       if (!worker) worker.emplace(false, callgrind.command()).ask<Build>(build_request(1), timeout);
-      const auto pass = worker->ask<Pass>(CountRequest{task.workload, task.mode}, timeout);
+      const auto pass = worker->ask<Pass>(
+          PassRequest{.workload = task.workload, .mode = task.mode, .counts_instructions = true},
+          timeout);
       result.instructions[row.id.workload + "/" + row.id.mode] =
           static_cast<double>(callgrind.last_count()) / static_cast<double>(pass.operations);
     }

@@ -9,8 +9,10 @@ ExpectedCost together(ExpectedCost a, ExpectedCost b) {
   return {a.resident + b.resident, std::max(a.peak + b.resident, a.resident + b.peak)};
 }
 
-std::vector<Wave> first_fit(std::span<const ExpectedCost> contenders,
-                            std::optional<ExpectedCost> reference, std::uint64_t budget) {
+}  // namespace
+
+std::vector<Wave> plan_waves(std::span<const ExpectedCost> contenders,
+                             std::optional<ExpectedCost> reference, std::uint64_t budget) {
   std::vector<Wave> waves;
   std::vector<ExpectedCost> loads;
   for (std::size_t i = 0; i < contenders.size(); ++i) {
@@ -28,14 +30,6 @@ std::vector<Wave> first_fit(std::span<const ExpectedCost> contenders,
     loads[wave] = together(loads[wave], contenders[i]);
   }
   return waves;
-}
-
-}  // namespace
-
-std::vector<Wave> plan_waves(std::span<const ExpectedCost> contenders,
-                             std::optional<ExpectedCost> reference, std::uint64_t budget) {
-  std::vector<Wave> waves = first_fit(contenders, std::nullopt, budget);
-  return waves.size() > 1 ? first_fit(contenders, reference, budget) : waves;
 }
 
 }  // namespace memberbench

@@ -16,7 +16,7 @@ struct Wave {
 };
 
 // Splits the contenders into waves that each fit in `budget`, given that workers build one at a
-// time. If one wave will not do, each keeps room for the reference, through which rows of different
+// time. Each keeps room for the reference, if there is one, through which rows of different
 // waves are compared; a contender too large to share with it runs alone. One that exceeds the
 // budget by itself is in no wave.
 std::vector<Wave> plan_waves(std::span<const ExpectedCost> contenders,

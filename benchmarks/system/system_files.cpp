@@ -1,5 +1,7 @@
 #include "benchmarks/system/system_files.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <charconv>
 #include <fstream>
@@ -55,12 +57,14 @@ std::string read_field(const fs::path& file, std::string_view label) {
   return "";
 }
 
-std::optional<std::int64_t> read_bytes(const fs::path& file, std::string_view label) {
-  const std::string text = read_field(file, label);
-  std::int64_t number = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc())
-    return std::nullopt;
+std::optional<std::uint64_t> parse_bytes(std::string_view text) {
+  std::uint64_t number = 0;
+  if (std::from_chars(text.begin(), text.end(), number).ec != std::errc()) return std::nullopt;
   return text.ends_with("kB") ? number * 1024 : number;
+}
+
+std::optional<std::int64_t> read_bytes(const fs::path& file, std::string_view label) {
+  return parse_bytes(read_field(file, label));
 }
 
 std::uint64_t available_memory(const fs::path& root) {
@@ -74,6 +78,14 @@ std::uint64_t available_memory(const fs::path& root) {
                                       fs::path(group).relative_path()));
   }
   return std::max<std::int64_t>(room, 0);
+}
+
+std::filesystem::path library_folder() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&library_folder), &library);
+  const auto folder = std::filesystem::canonical(library.dli_fname).parent_path();
+  const bool is_cpu_variant = folder.parent_path().filename() == "glibc-hwcaps";
+  return is_cpu_variant ? folder.parent_path().parent_path() : folder;
 }
 
 }  // namespace memberbench

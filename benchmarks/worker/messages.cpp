@@ -9,8 +9,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Servers, urls, room)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildRequest, contender, data, stride, fpr, seed, servers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, after_churn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassRequest, workload, mode, threads, seconds, refill_seconds,
-                                   cpu_turn, rate)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CountRequest, workload, mode)
+                                   cpu_turn, rate, counts_instructions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, counts, max_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, operations, seconds, cpu_seconds, cpu_share, latencies,
                                    counters)

@@ -50,12 +50,8 @@ struct PassRequest {
   double refill_seconds = 0;  // for bringing the structure back into the caches first
   int cpu_turn = 0;  // which of the allowed CPUs the first thread takes, modulo their number
   double rate = 0;   // of all threads together
-};
-
-// For a worker under callgrind. Answered with a Pass that has only its operations.
-struct CountRequest {
-  Workload workload = Workload::mixed;
-  Mode mode = Mode::loop;
+  // This is for a worker under callgrind, whose answer then has only the number of operations.
+  bool counts_instructions = false;
 };
 
 // Destroys the structure. Answered with Released.
@@ -83,8 +79,8 @@ struct Exclusion {
   std::string reason;
 };
 
-using Message = std::variant<BuildRequest, CheckRequest, PassRequest, CountRequest, ReleaseRequest,
-                             Build, Check, Pass, Released, Exclusion>;
+using Message = std::variant<BuildRequest, CheckRequest, PassRequest, ReleaseRequest, Build, Check,
+                             Pass, Released, Exclusion>;
 
 // One line of text, without the line feed.
 std::string encode(const Message& message);

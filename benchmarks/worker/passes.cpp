@@ -158,27 +158,21 @@ Pass timed_pass(Subject& subject, QueryRunners runners, const PassRequest& reque
 }
 
 Pass InsertWorkload::pass(const PassRequest& request) {
-  const auto start = Clock::now();
-  Pass total;
-  while (total.operations == 0 || seconds_since(start) < request.seconds) {
-    if (const auto growth = grow(request)) {
-      total.cpu_share = std::lerp(total.cpu_share, growth->cpu_share,
-                                  growth->seconds / (total.seconds + growth->seconds));
-      total.operations += growth->operations;
-      total.seconds += growth->seconds;
-      total.cpu_seconds += growth->cpu_seconds;
-      total.latencies.merge(growth->latencies);
-    } else {
-      total = {};
-      start_keys_ = present_.keys.size() / 2;
-    }
+  ThreadPart part;
+  part.start = CpuUse::now();
+  while (part.pass.operations == 0 || seconds_since(part.start.time) < request.seconds) {
+    if (grow(request, part.pass)) continue;
+    part.pass = {};
+    start_keys_ = present_.keys.size() / 2;
   }
-  total.counters["start_keys"] = static_cast<double>(start_keys_);
-  return total;
+  part.end = CpuUse::now();
+  Pass pass = combined({part}, request.cpu_turn);
+  pass.counters["start_keys"] = static_cast<double>(start_keys_);
+  return pass;
 }
 
-// Returns nothing if it gave up growing from empty.
-std::optional<Pass> InsertWorkload::grow(const PassRequest& request) {
+// Returns false if it gave up growing from empty.
+bool InsertWorkload::grow(const PassRequest& request, Pass& pass) {
   // Else this growth would reuse the last one's freed nodes, in the order that they were freed.
   malloc_trim(0);
   const auto subject = build_(present_.keys.subspan(0, start_keys_).views());
@@ -188,20 +182,16 @@ std::optional<Pass> InsertWorkload::grow(const PassRequest& request) {
   const CpuPin pin(request.cpu_turn);  // after the build, or a store's server would inherit it
   // Every insert is stamped: one unstamped rehash would be missing from the tail.
   const TimingMode timing = request.mode == Mode::serial ? TimingMode::stamped : TimingMode::loop;
-  ThreadPart part;
-  part.start = CpuUse::now();
-  const auto start = part.start.time;
+  const auto start = Clock::now();
   while (!runner->at_end()) {
-    runner->run_chunk(*subject, timing, part.pass);
+    runner->run_chunk(*subject, timing, pass);
     if (start_keys_ == 0) {
-      if (too_slow_to_finish(start, runner->position()) && present_.keys.size() > 1)
-        return std::nullopt;
-    } else if (part.pass.operations >= kLeastOperations && seconds_since(start) > request.seconds) {
+      if (too_slow_to_finish(start, runner->position()) && present_.keys.size() > 1) return false;
+    } else if (pass.operations >= kLeastOperations && seconds_since(start) > request.seconds) {
       break;
     }
   }
-  part.end = CpuUse::now();
-  return combined({part}, request.cpu_turn);
+  return true;
 }
 
 }  // namespace memberbench

@@ -26,7 +26,7 @@ class InsertWorkload {
   Pass pass(const PassRequest& request);
 
  private:
-  std::optional<Pass> grow(const PassRequest& request);
+  bool grow(const PassRequest& request, Pass& pass);
 
   Builder build_;
   const SharedKeys& present_;

@@ -34,10 +34,6 @@ class Worker {
   Message answer(const Message& request) {
     if (const auto* wanted = std::get_if<PassRequest>(&request)) return pass(*wanted);
     if (const auto* wanted = std::get_if<CheckRequest>(&request)) return check(*wanted);
-    if (const auto* wanted = std::get_if<CountRequest>(&request)) {
-      const SharedKeys stream(data_.streams.at(wanted->workload));
-      return Pass{.operations = counted_lookups(*built_.subject, stream.keys, wanted->mode)};
-    }
     return Released{placement_.release(built_)};
   }
 
@@ -80,6 +76,8 @@ class Worker {
   Pass pass(const PassRequest& request) {
     if (request.workload == Workload::insert) return inserts_.pass(request);
     const Queries& found = queries(request.workload, request.threads);
+    if (request.counts_instructions)
+      return {counted_lookups(*built_.subject, found.stream.keys, request.mode)};
     Pass pass = timed_pass(*built_.subject, std::span(found.runners).first(request.threads),
                            request, contender_.can("batch"));
     pass.counters = found.counters;

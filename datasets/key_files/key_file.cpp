@@ -17,6 +17,7 @@
 namespace memberbench {
 namespace {
 
+constexpr std::size_t kSampleLines = 1000;  // not counting comments
 constexpr std::string_view kIfList = "give --whole-lines if each line is a key";
 
 // Decides from the start of a file whether it is a list or a table, and refuses one that is in
@@ -24,10 +25,12 @@ constexpr std::string_view kIfList = "give --whole-lines if each line is a key";
 class FormatChooser {
  public:
   explicit FormatChooser(KeyReader& reader) : reader_(reader), file_(reader.file) {
-    constexpr std::size_t kSampleLines = 1000;
-    const auto keep = [this](std::string_view text, std::size_t number) {
-      if (sample.size() < kSampleLines && !trimmed(text).empty())
-        sample.push_back({std::string(text), number});
+    std::size_t data_lines = 0;
+    const auto keep = [&](std::string_view text, std::size_t number) {
+      if (data_lines == kSampleLines || trimmed(text).empty()) return;
+      sample.push_back({std::string(text), number});
+      data_lines +=
+          !comment_mark(text, true) && !without_comment(text, file_.comment.value_or("")).empty();
     };
     LineSplitter lines;
     lines.feed(reader.block, keep);
@@ -98,7 +101,7 @@ class FormatChooser {
       if (comment_mark(text, true)) continue;
       ++lines;
       const auto format = foreign_format(text);
-      if (format && (lines <= 20 || 10 * ++foreign_lines > sample.size()))
+      if (format && (lines <= 20 || 10 * ++foreign_lines > std::min(sample.size(), kSampleLines)))
         refuse("this looks like {}; make a list of the keys in it, or {}", *format, kIfList);
     }
   }

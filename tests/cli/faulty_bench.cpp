@@ -161,7 +161,7 @@ Contenders test_contenders() {
   Contenders all{make_contender<OneBlock>("one_block", "known"),
                  make_contender<SmallBlocks>("small_blocks", "known"),
                  make_contender<Mapped>("mapped", "known"),
-                 make_contender<Tunable>("tunable", "known"),
+                 make_contender<Tunable>("my::set", "known"),
                  make_contender<NearMiss>("near_miss", "known"),
                  make_contender<Spins>("spins", "known"),
                  make_contender<Unlucky>("unlucky", "known")};

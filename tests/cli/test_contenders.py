@@ -66,10 +66,10 @@ def test_each_filter_runs_at_each_rate(bench, tmp_path):
 
 
 def test_an_outside_type_is_swept_by_its_own_parameters(bench):
-    names = "tunable,tunable:bytes=300,tunable:bytes=300:ballast=off"
+    names = "my::set,my::set:bytes=300,my::set:bytes=300:ballast=off"
     run = bench(f"--dataset 10k --structures {names} {CHEAP}", program=FAULTY_BENCH)
     assert [each["memory_bytes"] // 1_000_000 for each in run.structures.values()] == [1, 3, 0]
-    assert run.structures["tunable"]["description"] == "Takes as much memory as it is told to"
+    assert run.structures["my::set"]["description"] == "Takes as much memory as it is told to"
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_an_outside_type_is_swept_by_its_own_parameters(bench):
         ("tsl_robin_set:lod=0.7", "cannot take 'lod=0.7'; it takes hash=xxh3|ours; load=0.2 to"),
         ("tsl_robin_set:load=7", "load=0.2 to 0.95"),
         ("tsl_robin_set:load=nan", "load=0.2 to 0.95"),
-        ("tsl_robin_set:load", "load=0.2 to 0.95"),
+        ("tsl_robin_set:load", "NAME:PARAMETER=VALUE"),
         ("tsl_robin_set:hash=md5", "hash=xxh3|ours"),
         ("tsl_robin_set:load=0.7:load=0.8", "cannot take 'load=0.8' as well"),
         ("bloom:hashes=1.5", "hashes=0 to 100, whole"),

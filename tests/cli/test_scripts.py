@@ -19,6 +19,14 @@ def test_bench_sh_runs_and_draws_from_any_folder(tmp_path):
     assert drawn == {"latency", "tail", "memory", "fpr", "latency_vs_memory", "size_sweep"}
 
 
+def test_bench_sh_outlives_its_standard_error(tmp_path):
+    arguments = f"--dataset 100 --structures bloom --workloads hit {' '.join(QUICK)} --out out.json"
+    script = f'"$0" {arguments} 2>&1 | true'
+    env = os.environ | {"MEMBERBENCH_BUILD": str(BUILD)}
+    call("bash", "-c", script, ROOT / "scripts/bench.sh", cwd=tmp_path, env=env)
+    assert (tmp_path / "out-plots/index.html").exists()
+
+
 def test_ratios_pair_the_rounds_against_the_fastest_peer(everything, tmp_path):
     document = json.loads(everything.path.read_text())
     document["busy"] = False

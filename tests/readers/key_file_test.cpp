@@ -230,7 +230,10 @@ TEST(KeyFile, SkipsCommentsOnlyWhenToldTo) {
   const std::string feed = "####\n# id,url\n\"1\",\"http://a.example/#x\"\n# 1 entry\n";
   std::string long_list;
   for (int i = 0; i < 2000; ++i) long_list += "name" + std::to_string(i) + '\n';
+  std::string licence;
+  for (int i = 0; i < 2000; ++i) licence += "# Terms\n";
   expect_all({
+      {licence + "1,ann\n2,bob\n", {.comment = "#"}, {}, "looks like a table"},
       {list, {}, {}, "line 1 looks like a comment; give --comment '#'"},
       {list, {.comment = "#"}, kDomains},
       {list, {.whole_lines = true}, {"# My list", "# Updated today", "a.example", "b.example"}},

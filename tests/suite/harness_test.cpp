@@ -148,8 +148,7 @@ TEST(Quantities, TakeWhatPeopleType) {
 }
 
 TEST(Waves, AreOneWithoutAReferenceWhenAllFit) {
-  const auto waves =
-      plan_waves(std::vector<ExpectedCost>{{30, 60}, {30, 40}}, ExpectedCost{20, 20}, 100);
+  const auto waves = plan_waves(std::vector<ExpectedCost>{{30, 60}, {30, 40}}, std::nullopt, 100);
   ASSERT_EQ(waves.size(), 1);
   EXPECT_FALSE(waves[0].with_reference);
 }

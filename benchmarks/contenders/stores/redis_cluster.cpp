@@ -221,7 +221,8 @@ void RedisCluster::drop() {
   for (Shard& shard : shards_) call(shard, "UNLINK", {});
 }
 
-// Returns the room of the master that the load would leave with the least.
+// Returns the room of the master that the load fits worst. A master whose limit is unknown comes
+// after any that is known to be too small.
 Room RedisCluster::room_for(const Load& load) {
   std::vector<Room> rooms;
   for (Redis* node : masters()) {
@@ -230,8 +231,7 @@ Room RedisCluster::room_for(const Load& load) {
         node->room_for({load.keys * shards / kShards, load.key_bytes * shards / kShards}));
   }
   return *std::ranges::min_element(rooms, {}, [](const Room& room) {
-    if (!room.limit || !room.used) return -HUGE_VAL;
-    return 0.9 * static_cast<double>(*room.limit) - static_cast<double>(*room.used + room.needed);
+    return room.spare() ? static_cast<double>(*room.spare()) / static_cast<double>(room.needed) : 1;
   });
 }
 

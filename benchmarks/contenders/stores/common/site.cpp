@@ -22,7 +22,6 @@
 #include "benchmarks/system/clock.h"
 #include "benchmarks/system/posix.h"
 #include "benchmarks/system/standard_streams.h"
-#include "benchmarks/system/system_files.h"
 
 namespace memberbench::stores {
 namespace {
@@ -143,27 +142,15 @@ void PrivateServer::fail_with_log() const {
 
 void Room::check(Bytes allowed) const {
   const std::string need = "the keys need up to " + byte_size(static_cast<double>(needed));
-  if (limit && used) {
-    // A tenth of the limit is left for the server's owner.
-    const std::uint64_t spare = std::max(*limit / 10 * 9, *used) - *used;
-    if (needed > spare) {
-      throw CannotHold(fmt::format("{}, and the server has {} to spare", need,
-                                   byte_size(static_cast<double>(spare))));
-    }
-  } else if (!allowed && needed > (is_on_disk ? 256'000'000 : 4'000'000)) {
+  if (spare() && needed > *spare())
+    throw CannotHold(fmt::format("{}, and the server has {} to spare", need, byte_size(spare())));
+  if (!spare() && !allowed && needed > (is_on_disk ? 256'000'000 : 4'000'000))
     throw CannotHold(need + ", and the server's limit is unknown; --server-room allows it");
-  }
   if (allowed && needed > *allowed) throw CannotHold(need + ", which is over --server-room");
 }
 
 Bytes growth(Bytes before, Bytes after) {
   return before && after > before ? Bytes(*after - *before) : std::nullopt;
-}
-
-Bytes parse_bytes(std::string_view text) {
-  std::uint64_t number = 0;
-  const bool is_number = std::from_chars(text.begin(), text.end(), number).ec == std::errc();
-  return is_number ? Bytes(number) : std::nullopt;
 }
 
 bool is_in_memory(const fs::path& folder) {

@@ -77,15 +77,17 @@ struct Room {
   Bytes limit;
   Bytes used;
 
+  // Returns what can be used while a tenth of the limit is left for the server's owner.
+  Bytes spare() const {
+    return limit && used ? Bytes(std::max(*limit / 10 * 9, *used) - *used) : std::nullopt;
+  }
+
   // Throws CannotHold unless the load is known to fit, or is tiny, or is within `allowed`.
   void check(Bytes allowed) const;
 };
 
 // Returns how much a server's figure has grown, or nothing if the readings do not show that.
 Bytes growth(Bytes before, Bytes after);
-
-// Returns the number that a server gave as text, or nothing if it gave none.
-Bytes parse_bytes(std::string_view text);
 
 // Returns whether the folder's file system is memory, where there is no disk and a sync is free.
 bool is_in_memory(const std::filesystem::path& folder);
