@@ -24,7 +24,7 @@ struct KeySpan {
     return {bytes, offsets.subspan(first, count + 1)};
   }
 
-  // Every `stride`-th key.
+  // Returns every `stride`-th key.
   std::vector<std::string_view> views(std::size_t stride = 1) const {
     std::vector<std::string_view> result;
     result.reserve(size() / stride + 1);

@@ -26,7 +26,7 @@ struct KeySet {
   std::string source;
 };
 
-// Sixteen hex digits that identify a set of distinct keys, whatever their order.
+// Returns sixteen hex digits that identify a set of distinct keys, whatever their order.
 std::string fingerprint(KeySpan keys);
 
 }  // namespace memberbench

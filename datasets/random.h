@@ -19,15 +19,15 @@ class Random {
     return x ^ (x >> 31);
   }
 
-  // Uniform in [0, bound).
+  // Returns a number drawn uniformly from [0, bound).
   std::uint64_t below(std::uint64_t bound) {
     return static_cast<std::uint64_t>((static_cast<__uint128_t>(next()) * bound) >> 64);
   }
 
-  // In [0, bound), with a density that falls from the first value to the last.
+  // Returns a number in [0, bound), with a density that falls from the first value to the last.
   std::uint64_t skewed_below(std::uint64_t bound) { return below(below(bound) + 1); }
 
-  // Uniform in [0, 1).
+  // Returns a number drawn uniformly from [0, 1).
   double fraction() { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
   bool percent(unsigned chance) { return below(100) < chance; }

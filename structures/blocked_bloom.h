@@ -101,7 +101,7 @@ class BlockedBloom {
     if (two_bits_) line.set(detail::remix(probe.positions));
   }
 
-  // The rate of a line that holds exactly `keys` keys.
+  // Returns the rate of a line that holds exactly `keys` keys.
   static double line_fpr(double keys, bool two_bits) {
     const double draws = two_bits ? 2 * keys : keys;
     const double one_clear = std::pow(63.0 / 64, draws);
@@ -109,7 +109,7 @@ class BlockedBloom {
     return std::pow(two_bits ? (1 - one_clear + 63 * both_set) / 64 : 1 - one_clear, 8);
   }
 
-  // The mean of line_fpr() over lines whose loads are Poisson distributed.
+  // Returns the mean of line_fpr() over lines whose loads are Poisson distributed.
   static double fpr_at(double keys_per_line, bool two_bits) {
     if (keys_per_line > kSaturatingLoad) return 1;
     const auto most = static_cast<int>(keys_per_line + 8 * std::sqrt(keys_per_line)) + 16;

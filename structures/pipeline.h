@@ -56,7 +56,7 @@ template <std::size_t kAhead = 64, class Start, class Fetch, class Finish>
   }
 }
 
-// A batch lookup: found[i] = finish(keys[i], start(keys[i])).
+// Does a batch lookup, in which found[i] = finish(keys[i], start(keys[i])).
 template <std::size_t kAhead = 64, class Start, class Fetch, class Finish>
 [[gnu::always_inline]] inline void lookup_pipeline(Keys keys, std::span<bool> found, Start start,
                                                    Fetch fetch, Finish finish) {
@@ -66,8 +66,8 @@ template <std::size_t kAhead = 64, class Start, class Fetch, class Finish>
       [=](std::size_t i, const auto& state) { found[i] = finish(keys[i], state); });
 }
 
-// A batch lookup for searches of several dependent reads: `search` takes the keys a block at a
-// time, and moves the whole block one read forward before it starts on the next.
+// Does a batch lookup whose searches take several dependent reads. `search` takes the keys a block
+// at a time, and moves the whole block one read forward before it starts on the next.
 template <std::size_t kBlock, class Search>
 void lookup_blocks(Keys keys, std::span<bool> found, Search search) {
   check_room(keys, found);

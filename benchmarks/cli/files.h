@@ -10,7 +10,8 @@ namespace memberbench {
 // Throws InputError if memory is too short.
 void check_room_to_generate(std::string_view kind, std::size_t keys);
 
-// The sizes that --dataset lists, each once. Throws InputError if one cannot be generated here.
+// Returns the sizes that --dataset lists, each once. Throws InputError if one cannot be generated
+// here.
 std::vector<std::size_t> dataset_sizes(const DatasetArguments& dataset);
 
 // Where a command's result goes: --out, or a new file in results/ named by `label` and the time.

@@ -7,13 +7,13 @@ namespace memberbench {
 
 // All ignore letter case, and throw InputError.
 
-// 500, 100k, 1.5m, 1b: a whole number from 1 to kMaxKeys.
+// Parses 500, 100k, 1.5m or 1b as a whole number from 1 to kMaxKeys.
 std::size_t parse_key_count(std::string_view text);
 
-// 4096, 200MB, 1.5 GiB
+// Parses a size such as 4096, 200MB or 1.5 GiB.
 std::uint64_t parse_byte_size(std::string_view text);
 
-// 500ns, 1.5 ms. The unit is required.
+// Parses a time such as 500ns or 1.5 ms. The unit is required.
 double parse_nanoseconds(std::string_view text);
 
 }  // namespace memberbench

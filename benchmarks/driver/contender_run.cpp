@@ -60,9 +60,10 @@ void ContenderRun::estimate() {
     return;
   }
   attempt([&] {
-    // A power of two, so that a table which doubles is as full in the sample as it will be later.
+    // The stride is a power of two, so that a table which doubles is as full in the sample as it
+    // will be later.
     const std::size_t stride = setup_.keys < 64'000 ? 1 : 32;
-    // Without huge pages, whose size would drown the sample's peak.
+    // The sample gets no huge pages, whose size would drown the sample's peak.
     const auto sample = WorkerProcess(false).ask<Build>(build_request(stride), setup_.step_timeout);
     constexpr std::uint64_t kWorkerBytes = 8 << 20;
     cost_.structure_bytes = *sample.memory_bytes * stride;

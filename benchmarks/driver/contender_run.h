@@ -23,7 +23,7 @@ struct RunSetup {
   Servers servers;
 };
 
-// One contender's part in a run, as the parent sees it. Whatever goes wrong in its worker ends in
+// One contender's part in a run, as the driver sees it. Whatever goes wrong in its worker ends in
 // its `result`; from then on it is not active, and its steps do nothing.
 class ContenderRun {
  public:
@@ -37,8 +37,11 @@ class ContenderRun {
 
   // Builds from a sample of the keys, to learn what the real build will need.
   void estimate();
+  // Starts its worker, which builds the structure.
   void build();
+  // Checks its answers, and measures its false positives.
   void check();
+  // Times one pass. `cold` means that other work has used the caches since its last pass.
   std::optional<Pass> pass(const Task& task, int cpu_turn, bool cold);
   void check_after_churn();
   // Counts the instructions of its timed lookups, in a worker of their own.
@@ -46,6 +49,7 @@ class ContenderRun {
   // Destroys the structure, and keeps the worker.
   void release();
   void stop_worker() { worker_.reset(); }
+  // Marks it as skipped or failed.
   void drop(const Exclusion& exclusion);
 
   bool is_active() const { return result.status == Status::ok; }

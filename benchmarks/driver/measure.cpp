@@ -21,7 +21,8 @@ constexpr Task kSerial{.mode = Mode::serial};
 constexpr Task kLoop{.mode = Mode::loop};
 constexpr Task kBatch{.mode = Mode::batch};
 
-// 8 ms up to 100,000 keys and 40 ms from 10 million: slower lookups need longer for a sample.
+// Returns 8 ms up to 100,000 keys and 40 ms from 10 million: slower lookups need longer for a
+// sample.
 double default_pass_seconds(std::size_t keys) {
   return std::round(std::clamp(8 + 16 * std::log10(static_cast<double>(keys) / 1e5), 8.0, 40.0)) /
          1000;

@@ -35,7 +35,7 @@ void Progress::show(std::string_view activity) {
   }
 }
 
-// With fputs, which does not throw: after a hang-up the results must still be saved.
+// It uses fputs, which does not throw, because after a hang-up the results must still be saved.
 void Progress::draw() const {
   std::string line = fmt::format("{}{:.55}", kClearLine, activity_);
   if (expected_ > 0) {

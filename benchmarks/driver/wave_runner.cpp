@@ -42,8 +42,9 @@ double WaveRunner::expected_seconds() const {
     seconds += contender->cost().build_seconds + expected_check_seconds(*contender);
   Random any_order(0);
   for (const Workload phase : kPhases) {
-    for (const ScheduledPass& turn : turns(phase, any_order)) {
-      seconds += repetitions_ * turn.contender->expected_seconds(turn.timed->task, turn.cold);
+    for (const ScheduledPass& scheduled : schedule(phase, any_order)) {
+      seconds += repetitions_ *
+                 scheduled.contender->expected_seconds(scheduled.timed->task, scheduled.cold);
     }
   }
   return seconds;
@@ -72,7 +73,7 @@ void WaveRunner::run(Progress& progress) {
 
 // The rows of one structure and workload stay together, in random order, so that they share one
 // refill of the caches. These groups are shuffled among all others.
-std::vector<WaveRunner::ScheduledPass> WaveRunner::turns(Workload phase, Random& random) const {
+std::vector<WaveRunner::ScheduledPass> WaveRunner::schedule(Workload phase, Random& random) const {
   std::vector<std::vector<ScheduledPass>> groups;
   for (ContenderRun* contender : contenders_) {
     std::map<Workload, std::vector<ScheduledPass>> by_workload;
@@ -94,7 +95,7 @@ std::vector<WaveRunner::ScheduledPass> WaveRunner::turns(Workload phase, Random&
 
 void WaveRunner::run_rounds(Workload phase, Progress& progress) {
   for (int round = 0; round < repetitions_; ++round) {
-    const std::vector<ScheduledPass> order = turns(phase, random_);
+    const std::vector<ScheduledPass> order = schedule(phase, random_);
     if (order.empty()) return;
     progress.show(fmt::format("timing {}, round {} of {}", mutates(phase) ? name(phase) : "lookups",
                               round + 1, repetitions_));
@@ -118,14 +119,16 @@ void WaveRunner::run_rounds(Workload phase, Progress& progress) {
 
 // All rows of a round use one CPU, and rounds take the CPUs in turn, so that neither a migration
 // nor one CPU's noisy neighbour favours a row. A pass that lost its CPU is repeated on the next.
-std::optional<Pass> WaveRunner::undisturbed_pass(const ScheduledPass& turn, int round) {
+std::optional<Pass> WaveRunner::undisturbed_pass(const ScheduledPass& scheduled, int round) {
   constexpr int kMostRepeats = 3;
-  std::optional<Pass> best = turn.contender->pass(turn.timed->task, round, turn.cold);
+  std::optional<Pass> best =
+      scheduled.contender->pass(scheduled.timed->task, round, scheduled.cold);
   for (int repeat = 1; best && best->cpu_share < kLeastCpuShare && repeat <= kMostRepeats &&
                        seconds_for_repeats_ > 0;
        ++repeat) {
     const auto start = Clock::now();
-    std::optional<Pass> pass = turn.contender->pass(turn.timed->task, round + repeat, true);
+    std::optional<Pass> pass =
+        scheduled.contender->pass(scheduled.timed->task, round + repeat, true);
     seconds_for_repeats_ -= seconds_since(start);
     if (!pass || pass->cpu_share > best->cpu_share) best = std::move(pass);
   }

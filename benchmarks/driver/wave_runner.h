@@ -8,8 +8,9 @@
 
 namespace memberbench {
 
-// One wave: builds and checks its contenders, then times them in shuffled rounds, one at a time.
-// Workloads that change a structure come after those that only read it, each in rounds of its own.
+// Runs one wave. It builds and checks its contenders, then times them in shuffled rounds, one at a
+// time. Workloads that change a structure come after those that only read it, each in rounds of its
+// own.
 class WaveRunner {
  public:
   // `reference` is null, or one of the contenders.
@@ -23,12 +24,12 @@ class WaveRunner {
   struct ScheduledPass {
     ContenderRun* contender;
     ContenderRun::TimedRow* timed;
-    bool cold;  // whether the turn before it used other memory
+    bool cold;  // whether the pass before it used other memory
   };
 
-  std::vector<ScheduledPass> turns(Workload phase, Random& random) const;
+  std::vector<ScheduledPass> schedule(Workload phase, Random& random) const;
   void run_rounds(Workload phase, Progress& progress);
-  std::optional<Pass> undisturbed_pass(const ScheduledPass& turn, int round);
+  std::optional<Pass> undisturbed_pass(const ScheduledPass& scheduled, int round);
   void record(const std::vector<ScheduledPass>& order,
               std::vector<std::optional<Sample>> samples) const;
 

@@ -23,10 +23,10 @@ constexpr const char* kSmallPageTunables = "glibc.malloc.hugetlb=0";
 
 constexpr const char* kThisProgram = "/proc/self/exe";
 
-// A worker is executed anew and not merely forked. A forked one would fill the parent's freed heap
+// A worker is executed anew and not merely forked. A forked one would fill the driver's freed heap
 // unseen, and glibc reads its tunables only as a program starts.
 void prepare_worker(int socket, bool huge_pages) {
-  setpgid(0, 0);  // Ctrl-C is for the parent, which saves what it has and then ends the workers
+  setpgid(0, 0);  // Ctrl-C is for the driver, which saves what it has and then ends the workers
   std::signal(SIGTTOU, SIG_IGN);  // outside the foreground group, writing to a terminal may stop it
   prctl(PR_SET_THP_DISABLE, huge_pages ? 0 : 1, 0, 0, 0);
   // The user's tunables stay, for they may have decided which build of the library is loaded.

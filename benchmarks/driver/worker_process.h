@@ -6,8 +6,8 @@
 
 namespace memberbench {
 
-// The parent's handle on one worker: this program, started afresh. Destroying it kills the worker,
-// and so does the parent's death.
+// The driver's handle on one worker: this program, started afresh. Destroying it kills the worker,
+// and so does the driver's death.
 class WorkerProcess {
  public:
   // `wrapper` is a command to run it under, if any.

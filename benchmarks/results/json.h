@@ -9,15 +9,15 @@ namespace memberbench {
 
 inline constexpr int kSchemaVersion = 1;
 
-// The text of a result file, as schema.json describes it.
+// Returns the text of a result file, as schema.json describes it.
 std::string result_json(const Run& run);
 std::string curves_json(const Curves& curves);
 
-// A result of the main job, from the text of its file. Control characters in its strings become
+// Returns a run from the text of its file. Control characters in its strings become
 // spaces. Throws InputError if it is cut short, inconsistent or of a newer schema.
 Run parse_result(std::string_view text);
 
-// The same from a file, or from standard input for "-".
+// Returns the same from a file, or from standard input for "-".
 Run read_result(const std::string& path);
 
 }  // namespace memberbench

@@ -70,7 +70,7 @@ struct Overhead {
   Percentiles timer;
 };
 
-// Nothing stands for a figure that could not be had.
+// A size. It is empty if the figure could not be had.
 using Bytes = std::optional<std::uint64_t>;
 
 // A database's own account of itself.
@@ -179,13 +179,13 @@ struct Row {
   Estimate time() const { return median_of(&Sample::real_time); }
   // Returns whether other work disturbed a third of the rounds or more.
   bool is_busy() const;
-  // Of all rounds pooled; serial rows only.
+  // Returns those of all rounds together. Only a serial row has any.
   std::optional<Percentiles> percentiles() const;
-  // The median of each over the rounds.
+  // Returns the median of each over the rounds.
   std::map<std::string, double> counters() const;
 };
 
-// The median of a's time over b's, round by round.
+// Returns the median of a's time over b's, round by round.
 Estimate ratio(const Row& a, const Row& b);
 
 // How a row compares with the one that has the lowest time. The last three mean that the data

@@ -23,7 +23,7 @@ class InterruptGuard {
     for (std::size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], previous_[i]);
   }
 
-  // The signal that was noted, or 0.
+  // Returns the signal that was noted, or 0.
   static int caught() { return caught_; }
 
   static void throw_if_caught() {

@@ -15,8 +15,8 @@ struct MemoryUse {
   // Returns free memory to the system first, so that `resident` is about what is in use.
   static MemoryUse now();
 
-  // What was acquired since `earlier`. Mappings count only as far as they are resident, since
-  // address space that is merely reserved costs nothing.
+  // Returns what was acquired since `earlier`. Mappings count only as far as they are resident,
+  // since address space that is merely reserved costs nothing.
   std::uint64_t bytes_over(const MemoryUse& earlier) const;
 };
 

@@ -15,7 +15,7 @@ namespace memberbench {
 // Throws InputError if Valgrind is missing or could not run this build.
 void check_can_count(const Program& program);
 
-// The parent's side.
+// The driver's side.
 class Callgrind {
  public:
   Callgrind();

@@ -4,8 +4,7 @@
 
 namespace memberbench {
 
-// Returns the probes, which run among the contenders, in the same rounds, and measure the machine
-// instead.
+// Returns the probes. They run in the same rounds as the contenders, and measure the machine.
 // "(nothing)" answers at once. The others read one random cache line a lookup, in a buffer the size
 // of a filter or of a compact table: in loop mode each address depends on the last value read, and
 // in batch mode the reads are prefetched.

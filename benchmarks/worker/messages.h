@@ -1,6 +1,6 @@
 #pragma once
 
-// What the parent asks of a worker, and what comes back.
+// What the driver asks of a worker, and what comes back.
 
 #include <array>
 #include <map>
@@ -82,7 +82,7 @@ struct Exclusion {
 using Message = std::variant<BuildRequest, CheckRequest, PassRequest, ReleaseRequest, Build, Check,
                              Pass, Released, Exclusion>;
 
-// One line of text, without the line feed.
+// Returns one line of text, without the line feed.
 std::string encode(const Message& message);
 Message decode(std::string_view line);
 

@@ -108,8 +108,8 @@ Pass measure(Subject& subject, QueryRunners runners, TimingMode timing, double s
   return combined(on_threads(runners, cpu_turn, work), cpu_turn);
 }
 
-// An open loop: requests fall due at a fixed rate whether or not the last was answered, and each
-// one's latency counts from then. A stall so shows in every request that it holds up.
+// Runs an open loop. Requests fall due at a fixed rate whether or not the last was answered, and
+// each one's latency counts from then. A stall so shows in every request that it holds up.
 Histogram latencies_at_rate(Subject& subject, QueryRunner& runner, double rate, double seconds) {
   constexpr double kLeastRequests = 100;
   const auto requests = static_cast<std::uint64_t>(std::max(rate * seconds, kLeastRequests));

@@ -8,8 +8,8 @@
 
 namespace memberbench {
 
-// A warm-up and then a timed pass, on one thread for each runner. With several, the pass's time
-// is such that operations / seconds is their total throughput.
+// Runs a warm-up and then a timed pass, on one thread for each runner. With several, the pass's
+// time is such that operations / seconds is their total throughput.
 Pass timed_pass(Subject& subject, std::span<const std::unique_ptr<QueryRunner>> runners,
                 const PassRequest& request, bool has_batch);
 

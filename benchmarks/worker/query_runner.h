@@ -43,7 +43,9 @@ class QueryRunner {
 
   std::uint64_t truth(std::size_t i) const { return stream_.truth.empty() ? 1 : stream_.truth[i]; }
   Operation op(std::size_t i) const;
+  // Copies the next queries, up to `count`, into the buffer.
   Keys stage(Subject& subject, std::size_t count);
+  // Checks the answers, puts erased keys back, and moves on in the stream.
   void conclude(Subject& subject, Keys keys);
   void run(Subject& subject, TimingMode timing, const Chunk& chunk);
   void check(std::size_t count) const;

@@ -17,7 +17,7 @@ std::vector<std::string> key_kinds();
 // give the same keys in the same order on every compiler and platform.
 KeySet generate(std::string_view kind, std::size_t count, std::uint64_t seed);
 
-// An upper estimate of the memory that generate() needs.
+// Returns an upper estimate of the memory that generate() needs.
 std::uint64_t bytes_to_generate(std::string_view kind, std::size_t count);
 
 }  // namespace memberbench

@@ -15,7 +15,7 @@ class TextSource {
  public:
   explicit TextSource(const std::string& path);
 
-  // Empty at the end. Valid until the next call.
+  // Returns the next block, which is valid until the next call. It is empty at the end.
   std::string_view next();
 
   // Throws an InputError that names the file.

@@ -53,7 +53,8 @@ class StreamMaker {
     return std::move(stream_);
   }
 
-  // Prefixes of present keys, cut at any length. The truth comes from a plain sort and a merge.
+  // Returns prefixes of present keys, cut at any length. The truth comes from a plain sort and a
+  // merge.
   Stream prefix() {
     while (!full()) {
       const std::string_view key = random_.pick(set_.present);
@@ -80,7 +81,7 @@ class StreamMaker {
     return std::move(stream_);
   }
 
-  // Fresh permutations of the keys, one after another.
+  // Returns fresh permutations of the keys, one after another.
   Stream erase() {
     std::vector<std::uint32_t> order(set_.present.size());
     std::iota(order.begin(), order.end(), 0);
@@ -93,8 +94,8 @@ class StreamMaker {
     return std::move(stream_);
   }
 
-  // Half lookups, a quarter erases of random members, a quarter inserts of other keys, in random
-  // order. An insert follows each erase, so the set never grows past its first size.
+  // Returns half lookups, a quarter erases of random members, a quarter inserts of other keys, in
+  // random order. An insert follows each erase, so the set never grows past its first size.
   Stream churn(double hit_rate) {
     const std::size_t present = set_.present.size();
     std::vector<std::uint32_t> members(present);

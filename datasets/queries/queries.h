@@ -50,7 +50,8 @@ inline std::uint64_t churn_step(Op op, bool answer) {
 }
 inline Op churn_op(std::uint64_t step) { return static_cast<Op>(step >> 1); }
 
-// Of the first keys that start with a prefix, in order, each followed by a line feed.
+// Returns the hash of the first keys that start with a prefix, in order, each followed by a line
+// feed.
 std::uint64_t completions_digest(std::string_view lines);
 
 // No key comes twice within a run of the erase stream that starts at a multiple of this.

@@ -39,16 +39,16 @@ struct Words {
   friend bool operator==(Words a, Words b) { return ((a.low ^ b.low) | (a.high ^ b.high)) == 0; }
 };
 
-// Four 4-byte pieces that cover a key of 4 to 16 bytes. One path serves all these lengths: on
-// usernames, a branch at 8 bytes is mispredicted so often that it costs more than the hash.
+// Returns four 4-byte pieces that cover a key of 4 to 16 bytes. One path serves all these lengths:
+// on usernames, a branch at 8 bytes is mispredicted so often that it costs more than the hash.
 inline std::array<std::uint32_t, 4> four_pieces(const char* key, std::size_t size) {
   const std::size_t step = (size >> 3) << 2;
   return {load<std::uint32_t>(key), load<std::uint32_t>(key + step),
           load<std::uint32_t>(key + (size - step) - 4), load<std::uint32_t>(key + size - 4)};
 }
 
-// Every byte of a key of at most 16 bytes, some of them twice, read without leaving the key.
-// Keys of one length are equal exactly when their words are.
+// Returns every byte of a key of at most 16 bytes, some of them twice, read without leaving the
+// key. Keys of one length are equal exactly when their words are.
 inline Words short_key_words(const char* key, std::size_t size) {
   if (size >= 4) [[likely]] {
     const auto pieces = four_pieces(key, size);
@@ -59,7 +59,8 @@ inline Words short_key_words(const char* key, std::size_t size) {
   return {one(0) | one(size / 2) << 8 | one(size - 1) << 16, 0};
 }
 
-// The offsets of 16-byte pieces that cover a key of over 16 bytes, with a branch for each 32.
+// Visits the offsets of 16-byte pieces that cover a key of over 16 bytes, with a branch for
+// each 32.
 template <class Visit>
 void for_each_piece(std::size_t size, Visit visit) {
   const std::size_t last_pair = std::max<std::size_t>(size, 32) - 32;

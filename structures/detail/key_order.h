@@ -23,9 +23,9 @@ inline std::size_t common_prefix(std::string_view a, std::string_view b) {
   return i;
 }
 
-// A slice: the next seven bytes of a key, first byte highest, above a byte that says how many are
-// left (8 for more than seven). Among keys that agree up to there, slices order as the keys do, and
-// equal ones mean equal keys or seven more equal bytes.
+// Returns a slice, which is the next seven bytes of a key, first byte highest, above a byte that
+// says how many are left (8 for more than seven). Among keys that agree up to there, slices order
+// as the keys do, and equal ones mean equal keys or seven more equal bytes.
 inline std::uint64_t slice_of(std::uint64_t eight_bytes, std::size_t length) {
   const std::size_t left = std::min<std::size_t>(length, 8);
   return (__builtin_bswap64(eight_bytes) &

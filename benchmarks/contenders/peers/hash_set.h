@@ -55,7 +55,7 @@ struct SameKey {
   bool operator()(std::string_view a, HashedKey b) const { return a == b.key; }
 };
 
-// A batch lookup for a table that has abseil's prefetch().
+// Does a batch lookup in a table that has abseil's prefetch().
 template <class Set>
 [[gnu::flatten]] void prefetching_lookup(const Set& set, Keys keys, std::span<bool> found) {
   lookup_pipeline<32>(

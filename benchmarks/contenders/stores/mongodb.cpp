@@ -29,7 +29,7 @@ Document with_id(std::string_view key) {
   return document;
 }
 
-// A field by its dotted path, as text; empty if there is none.
+// Returns a field by its dotted path, as text; empty if there is none.
 std::string field(const Document& document, const char* path) {
   bson_iter_t top;
   bson_iter_t found;
@@ -188,7 +188,7 @@ class Mongo {
     });
   }
 
-  // One more than can match, so that the first reply ends the cursor.
+  // It asks for one more than can match, so that the first reply ends the cursor.
   template <class Visit>
   void find(const Document& filter, std::size_t most, Visit visit) {
     const Document options(

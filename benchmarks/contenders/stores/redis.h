@@ -30,7 +30,7 @@ class Redis {
   // Queues a command; flush() or receive() sends it.
   void append(Words words, Keys more = {});
   void flush();
-  // The next reply, which may be an error.
+  // Returns the next reply, which may be an error.
   Reply receive();
   // Throws if the reply is an error.
   Reply call(Words words, Keys more = {});
@@ -42,11 +42,11 @@ class Redis {
   // Returns what the server has allocated, less its clients' buffers. It reconnects first, since
   // the server's account of those buffers lags behind a load.
   Bytes used_memory();
-  // For a set or a hash of the keys.
+  // Returns the room that a set or a hash of the keys needs, and the room that the server has.
   Room room_for(const Load& load);
   std::map<std::string, std::string> settings(const Site& site);
 
-  // For a private server only.
+  // This changes a setting, so it is for a private server only.
   void stop_tracking_latency();
   static Command server_command(const std::string& socket);
 

@@ -58,7 +58,7 @@ class RedisCluster {
     Bytes used_when_empty;
   };
 
-  // Three masters. A cluster's nodes can only speak TCP, so they get a random password.
+  // Starts three masters. A cluster's nodes can only speak TCP, so they get a random password.
   static std::unique_ptr<PrivateServer> start_server(std::size_t keys);
 
   RedisCluster(const Site& site, Shared& shared);
@@ -194,7 +194,7 @@ long long RedisCluster::follow(Reply reply, Shard& shard, std::string_view comma
   return Redis::checked(std::move(reply))->integer;
 }
 
-// One pipeline for each node, all sent before any is read.
+// There is one pipeline for each node, and all are sent before any is read.
 void RedisCluster::contains_all(Keys keys, bool* found) {
   for (const std::string_view key : keys)
     shard_of(key).node->append({"SISMEMBER", shard_of(key).name, key});

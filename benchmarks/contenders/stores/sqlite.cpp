@@ -44,7 +44,7 @@ class Sqlite {
   bool erase(std::string_view key) { return changes(take_, key); }
   void ping() { run(ping_, ""); }
 
-  // In one transaction, so that the file is locked once.
+  // It uses one transaction, so that the file is locked once.
   void contains_all(Keys keys, bool* found) {
     value("BEGIN");
     for (const std::string_view key : keys) *found++ = contains(key);

@@ -90,8 +90,8 @@ std::string best_candidates(const Ranking& ranking) {
   return text + '\n' + aligned(lines);
 }
 
-// For each set of limits that keeps somebody out, and has no smaller such set within it, the
-// least that would let somebody in.
+// Returns the least changes to the limits that would let a contender in. There is one for each set
+// of limits that keeps some contender out, unless a part of that set would be enough.
 std::string relaxations(const Candidates& out) {
   const auto limits_of = [](const Candidate& candidate) {
     Cells limits;

@@ -7,7 +7,7 @@
 
 namespace memberbench {
 
-// The winner within the limits, its rivals, and why the others are out; or what to relax.
+// Returns the winner within the limits, its rivals, and why the others are out; or what to relax.
 std::string recommendation(const Run& run, const Limits& limits);
 
 // Returns a line for each thing that a reader must know before trusting the run's times.

@@ -11,7 +11,8 @@
 namespace memberbench {
 namespace {
 
-// Of one false verdict in a whole comparison. Each row gets an equal share (Bonferroni).
+// This is the risk of one false verdict in a whole comparison. Each row gets an equal share
+// (Bonferroni).
 constexpr double kRisk = 0.05;
 
 std::vector<double> log_times(const Row& row) {

@@ -28,7 +28,7 @@ struct Comparison {
   std::string markdown() const;
 };
 
-// 1.1 is "+10.0%".
+// Returns a factor as a change: 1.1 is "+10.0%".
 std::string percent_change(double factor);
 
 // Compares what repeats from run to run: which contenders and rows there are, correctness, memory,

@@ -19,7 +19,7 @@ struct Histogram {
 
   void add(std::uint64_t ns);
   void merge(const Histogram& other);
-  // By nearest rank. There must be at least one latency.
+  // Returns them by the nearest-rank method. There must be at least one latency.
   Percentiles percentiles() const;
 };
 

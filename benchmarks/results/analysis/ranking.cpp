@@ -124,8 +124,8 @@ class Basis {
   std::string words_;
 };
 
-// The lowest limit that a filter can be said to meet: the top of its measured interval, or the
-// target that it was sized for if the measurement bears that out.
+// Returns the lowest limit that a filter can be said to meet: the top of its measured interval, or
+// the target that it was sized for if the measurement bears that out.
 double shown_fpr(const Fpr& fpr) {
   const double high = fpr.measured().high;
   return fpr.misses_target() ? high : std::min(high, fpr.target);

@@ -29,13 +29,13 @@ struct TrimmedMean {
   // There must be at least one value.
   static TrimmedMean of(std::vector<double> values);
 
-  // The difference from the mean of an independent sample (Yuen, 1974).
+  // Returns the difference from the mean of an independent sample (Yuen, 1974).
   TrimmedMean minus(const TrimmedMean& other) const;
-  // An interval that misses the truth with probability `risk`.
+  // Returns an interval that misses the truth with probability `risk`.
   Estimate interval(double risk) const;
 };
 
-// successes / trials, with the exact Clopper-Pearson interval.
+// Returns successes / trials, with the exact Clopper-Pearson interval.
 Estimate proportion(std::uint64_t successes, std::uint64_t trials);
 
 }  // namespace memberbench

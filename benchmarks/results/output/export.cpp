@@ -79,7 +79,8 @@ std::string markdown(const Run& run) {
   return fmt::format("{}\n{}\n{}{}", text, markdown_table(costs), markdown_table(times), absent);
 }
 
-// A line for each row and each rival: a row of the same family, workload and threads, in any mode.
+// Returns a line for each row and each rival: a row of the same family, workload and threads, in
+// any mode.
 std::string ratios(const Run& run) {
   std::string text = "row,rival,speedup\n";
   for (const Row& row : run.rows) {

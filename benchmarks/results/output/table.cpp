@@ -43,7 +43,8 @@ class Table {
   }
 
  private:
-  // Workloads and thread counts in the order of the rows, but mixed first, with hit and miss in it.
+  // Returns workloads and thread counts in the order of the rows, but mixed first, with hit and
+  // miss in it.
   std::vector<RowId> sections() const {
     std::vector<RowId> found;
     for (const Row& row : run_.rows) {

@@ -7,21 +7,21 @@
 
 namespace memberbench {
 
-// Three significant digits, and never an exponent: 0.0123, 12.3, 12345.
+// Returns the value to three significant digits, and never an exponent: 0.0123, 12.3, 12345.
 std::string figure(double value);
-// A fraction as a percentage: 1.00%.
+// Returns a fraction as a percentage: 1.00%.
 std::string percentage(double fraction);
-// In powers of 1000: 12.0 MB.
+// Returns a size in powers of 1000: 12.0 MB.
 std::string byte_size(double bytes);
-// The same, or "-" for a size that is not known.
+// Returns the same, or "-" for a size that is not known.
 std::string byte_size(const std::optional<std::uint64_t>& bytes);
-// 10,000,000
+// Returns the number with commas: 10,000,000.
 std::string grouped(std::uint64_t number);
 
-// 12.3 ns, 1.00 ms
+// Returns a time with a fitting unit: 12.3 ns, 1.00 ms.
 std::string duration(double nanoseconds);
 
-// With spaces for its control characters, which a terminal would obey.
+// Returns the text with spaces for its control characters, which a terminal would obey.
 std::string printable(std::string text);
 
 using Cells = std::vector<std::string>;
@@ -30,8 +30,8 @@ using Cells = std::vector<std::string>;
 // heading, and does not widen its column.
 std::string aligned(const std::vector<Cells>& lines);
 
-// Printable text as a code span, the one form in which GitHub makes no link or mention of it.
-// It is safe in a table's cell too.
+// Returns printable text as a code span, the one form in which GitHub makes no link or mention of
+// it. It is safe in a table's cell too.
 std::string markdown_code(const std::string& text);
 // The first line is the header. The cells are Markdown already.
 std::string markdown_table(const std::vector<Cells>& lines);

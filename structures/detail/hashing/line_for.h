@@ -7,8 +7,8 @@
 
 namespace memberbench::detail {
 
-// One of the cache lines in `bytes` of memory, by the high bits of a hash. Scaling the hash to
-// bytes rather than to an index saves each lookup a shift.
+// Returns one of the cache lines in `bytes` of memory, by the high bits of a hash. Scaling the hash
+// to bytes rather than to an index saves each lookup a shift.
 template <class Line>
 const Line& line_for(std::uint64_t hash, const Line* lines, std::size_t bytes) {
   static_assert(sizeof(Line) == kCacheLine);

@@ -8,8 +8,8 @@
 
 namespace memberbench::detail {
 
-// The 128-bit product. GCC surrounds its own with moves, and every instruction of a lookup takes
-// a place in the processor's window that the next lookups' cache misses could have had.
+// Returns the 128-bit product. GCC surrounds its own with moves, and every instruction of a lookup
+// takes a place in the processor's window that the next lookups' cache misses could have had.
 inline Words multiply(std::uint64_t a, std::uint64_t b) {
 #if defined(__BMI2__) && !defined(__clang__)
   Words product;
@@ -21,7 +21,7 @@ inline Words multiply(std::uint64_t a, std::uint64_t b) {
 #endif
 }
 
-// The two halves of the product, xored: every bit depends on every bit of both factors.
+// Returns the two halves of the product, xored: every bit depends on every bit of both factors.
 inline std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
   const Words product = multiply(a, b);
   return product.low ^ product.high;
@@ -30,7 +30,7 @@ inline std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
 inline constexpr std::uint64_t kGolden = 0x9e3779b97f4a7c15;   // 2^64 / golden ratio
 inline constexpr std::uint64_t kRootTwo = 0x6a09e667f3bcc909;  // 2^64 * frac(sqrt 2), made odd
 
-// A further hash from a hash.
+// Returns a further hash from a hash.
 inline std::uint64_t remix(std::uint64_t hash) { return fold(hash ^ kRootTwo, kGolden); }
 
 }  // namespace memberbench::detail

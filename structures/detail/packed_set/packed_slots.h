@@ -71,7 +71,7 @@ class KeyArena {
             static_cast<std::uint16_t>(slot[1] >> 8)};
   }
 
-  // The slot with the offset that the next key will get.
+  // Returns the slot with the offset that the next key will get.
   Slot point_at_end(Slot slot) const {
     return Slot{slot[0], (slot[1] & ((1U << PackedSlots::kOffsetShift) - 1)) |
                              bytes_.size() << PackedSlots::kOffsetShift};

@@ -142,9 +142,9 @@ class SlotTable {
       refill_sieve(hash_of);
   }
 
-  // The same slots in twice the buckets. Bucket b's slots all belong in 2b and 2b + 1, so this is
-  // one pass in order, and cannot fail. Those that had spilled then go to their first bucket
-  // if they can.
+  // Returns the same slots in twice the buckets. Bucket b's slots all belong in 2b and 2b + 1, so
+  // this is one pass in order, and cannot fail. Those that had spilled then go to their first
+  // bucket if they can.
   template <class HashOf>
   [[gnu::noinline, gnu::flatten]] SlotTable doubled(HashOf hash_of) const {
     SlotTable wider(2 * bucket_count(), Unfilled());

@@ -32,10 +32,10 @@ class TrieLeaf {
   static constexpr std::size_t kMaxKeys = 900;
   static constexpr std::size_t kMaxBytes = 48 << 10;  // unless the leaf holds a single key
 
-  // A leaf that holds nothing and has no room. It is shared, and destroy() leaves it alone.
+  // Returns a leaf that holds nothing and has no room. It is shared, and destroy() leaves it alone.
   static TrieLeaf none() { return TrieLeaf(reinterpret_cast<char*>(&shared_empty) + 1); }
 
-  // A leaf of what follows the first `depth` bytes of each of the sorted, distinct keys.
+  // Returns a leaf of what follows the first `depth` bytes of each of the sorted, distinct keys.
   static TrieLeaf create(Keys keys, std::size_t depth, const Hasher& hasher) {
     std::size_t bytes = 0;
     for (const std::string_view key : keys) bytes += record_size(key.size() - depth);
@@ -243,7 +243,7 @@ class TrieLeaf {
     ++head.live;
   }
 
-  // The offset of the first record of the sorted run, dead or alive, not less than `key`.
+  // Returns the offset of the first record of the sorted run, dead or alive, not less than `key`.
   std::size_t lower_bound(std::string_view key) const {
     std::size_t at = 0;
     for (std::size_t low = 0, high = header().marks; low < high;) {

@@ -68,7 +68,7 @@ class alignas(kCacheLine) TrieNode {
     count_ = static_cast<std::uint16_t>(count);
   }
 
-  // The adjacent slots that hold what `byte`'s does.
+  // Returns the adjacent slots that hold what `byte`'s does.
   std::span<Slot> run(std::uint8_t byte) {
     const std::span<Slot> all = slots();
     std::size_t first = byte - first_byte_;
@@ -117,7 +117,7 @@ class alignas(kCacheLine) TrieNode {
     std::size_t depth;
   };
 
-  // How many of the keys, from the first, one leaf can take.
+  // Returns how many of the keys, from the first, one leaf can take.
   static std::size_t leaf_limit(Keys keys, std::size_t depth) {
     const std::size_t most = std::min(keys.size(), TrieLeaf::kMaxKeys);
     std::size_t bytes = 0;

@@ -38,7 +38,7 @@ inline std::uint32_t match_32(const void* bytes, std::uint8_t wanted) {
 #endif
 }
 
-// How many of 15 ascending integers are at most `value`. A sixteenth is read and ignored.
+// Returns how many of 15 ascending integers are at most `value`. A sixteenth is read and ignored.
 inline unsigned rank_among_15(const void* integers, std::int32_t value) {
   const auto* bytes = static_cast<const char*>(integers);
 #if defined(__AVX2__)

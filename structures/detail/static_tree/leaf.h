@@ -55,12 +55,13 @@ class alignas(kCacheLine) TreeLeaf {
   }
   const TreeLeaf* next() const { return this + lines(starts_[count_]); }
 
-  // Enough lines for a typical leaf of short keys. Neighbouring lines arrive almost together.
+  // Prefetches enough lines for a typical leaf of short keys. Neighbouring lines arrive almost
+  // together.
   void prefetch_text() const {
     for (std::size_t line = 0; line < 3; ++line) prefetch(text() + line * kCacheLine);
   }
 
-  // About as far again, for a scan that goes on into the next leaf.
+  // Prefetches about as far again, for a scan that goes on into the next leaf.
   void prefetch_following() const {
     for (std::size_t line = 3; line < 6; ++line) prefetch(text() + line * kCacheLine);
   }
@@ -85,7 +86,7 @@ class alignas(kCacheLine) TreeLeaf {
     return false;
   }
 
-  // The index of the first key that is not less than `key`.
+  // Returns the index of the first key that is not less than `key`.
   std::size_t lower_bound(std::string_view key) const {
     const std::string_view head = prefix();
     if (const int order = key.substr(0, head.size()).compare(head); order != 0)
@@ -117,8 +118,8 @@ class alignas(kCacheLine) TreeLeaf {
     return bytes;
   }
 
-  // Whether `key` is `head` and then `tail`, given that the lengths agree. A short key is put
-  // together by copies of a fixed size, so that no branch depends on where the two meet.
+  // Returns whether `key` is `head` and then `tail`, given that the lengths agree. A short key is
+  // put together by copies of a fixed size, so that no branch depends on where the two meet.
   static bool spells(std::string_view key, std::string_view head, std::string_view tail) {
     if (key.size() > kWideCopy) return key.starts_with(head) && key.ends_with(tail);
     std::array<char, 2 * kWideCopy> whole;

@@ -67,7 +67,7 @@ struct alignas(2 * kCacheLine) TreeNode {
   }
 
  private:
-  // How many keys the next child should take, of those left of a node's `total`.
+  // Returns how many keys the next child should take, of those left of a node's `total`.
   static std::size_t share(std::size_t total, std::size_t left, std::size_t children_so_far) {
     constexpr std::size_t kLeaf = TreeLeaf::kMaxKeys;
     if (total <= kLeaf) return (total + 1) / 2;  // few keys, but too long for one leaf

@@ -109,7 +109,7 @@ bool accepts_connections(const std::filesystem::path& socket);
 // Percent-encoded for a URL, slashes included.
 std::string escaped(const std::string& text);
 
-// For the result file.
+// Returns how the client reaches the server, in words for the result file.
 std::string describe_transport(const Site& site, bool over_unix_socket);
 
 }  // namespace memberbench::stores

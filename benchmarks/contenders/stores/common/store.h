@@ -30,7 +30,7 @@ void in_requests(Keys keys, std::size_t depth, Send send) {
   }
 }
 
-// For a bulk form that returns the keys it found, in any order.
+// Collects the answer of a bulk request that returns the keys it found, in any order.
 class FoundKeys {
  public:
   void add(std::string_view key) { keys_.emplace_back(key); }
