@@ -22,6 +22,7 @@
 #include "benchmarks/system/clock.h"
 #include "benchmarks/system/posix.h"
 #include "benchmarks/system/standard_streams.h"
+#include "benchmarks/system/system_files.h"
 
 namespace memberbench::stores {
 namespace {

@@ -8,6 +8,7 @@
 #include "benchmarks/catalog/catalog.h"
 #include "benchmarks/catalog/listing.h"
 #include "benchmarks/contenders/stores/common/site.h"
+#include "benchmarks/system/system_files.h"
 #include "datasets/queries/queries.h"
 #include "structures/pipeline.h"
 #include "structures/sorting.h"
