@@ -6,6 +6,7 @@ script starts. The server has one CPU and the client another. Runs alternate.
 """
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -18,7 +19,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from report.results import RowId, load_runs
+from report.results import RowId, Run
 
 KEYS = 100_000
 BATCH = 256
@@ -59,7 +60,7 @@ class Comparison:
         length = ["--repetitions", "1", "--pass-seconds", SECONDS / 5]
         command = [self.run_bench, "--keys", "-", *selection, *length, *url, "--out", out]
         client(*command, text="\n".join(keys))
-        return 1e9 / load_runs([out])[0].rows[row].time
+        return 1e9 / Run(json.loads(out.read_bytes())).rows[row].time
 
     def report(
         self, row: RowId, keys: list[str], url: list[str], tool: str, theirs: Callable[[], float]

@@ -17,7 +17,8 @@ from report.results import MODES, ResultError, RowId, Run, load
 
 BUILD = Path(os.environ.get("MEMBERBENCH_BUILD", Path(__file__).parents[1] / "build"))
 PEERS = {
-    "packed_set": "absl_flat_hash_set absl_arena_set boost_flat_set tsl_robin_set std_unordered_set",
+    "packed_set": "absl_flat_hash_set absl_arena_set boost_flat_set tsl_robin_set"
+    " std_unordered_set",
     "static_tree": "sorted_vector sorted_offsets red_black_tree absl_btree_set avl_tree",
     "radix_trie": "judy hat_trie marisa_trie",
     "blocked_bloom": "boost_bloom libbloom leveldb_bloom",

@@ -29,7 +29,7 @@ Contender load_store(const std::string& module, const std::string& name,
   // Otherwise libmongoc maps a file in /dev/shm as it loads, and crashes if that is full.
   setenv("MONGOC_DISABLE_SHM", "1", 1);
   void* handle = dlopen((library_folder() / "stores" / (module + ".so")).c_str(), RTLD_NOW);
-  if (void* maker = handle == nullptr ? nullptr : dlsym(handle, name.c_str()))
+  if (void* maker = handle == nullptr ? nullptr : dlsym(handle, ("store_" + name).c_str()))
     return (*static_cast<const ContenderMaker*>(maker))(name, family);
   say(std::string("run_bench: ") + dlerror());
   return {name, family};

@@ -31,7 +31,8 @@ using ContenderMaker = Contender (*)(const std::string& name, const std::string&
 // Returns every contender in benchmarks/contenders/CMakeLists.txt, available or not, in that order.
 std::vector<Listing> builtin_listings();
 
-// Loads a store from the module of its client library. If that fails, the contender has no `make`.
+// Loads a store from the module of its client library, where it is named store_NAME. If that fails,
+// the contender has no `make`.
 Contender load_store(const std::string& module, const std::string& name, const std::string& family);
 
 }  // namespace memberbench

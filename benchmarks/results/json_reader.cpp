@@ -40,7 +40,7 @@ void check_ranges(Json& json, int depth = 0) {
 // shows itself by not being written back as it was.
 template <class T>
 T exactly(const Json& json) {
-  const T value = json;
+  T value = json;
   for (const Json& change : Json::diff(value, json))
     require(change["op"] != "replace", "a field has a value of the wrong kind");
   return value;

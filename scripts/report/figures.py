@@ -47,7 +47,7 @@ class Figures:
             yield from curve_figures(self.curves[-1], self.palette)
 
     def sort_runs(self, main: Run) -> None:
-        """Puts each run in the sweep, in the history, or in a note that says why it is in neither."""
+        """Puts each run in the sweep or the history, or notes why it is in neither."""
         dataset = main.document["dataset"]
         by_size: dict[int, Run] = {}
         for run in self.runs:
@@ -66,7 +66,7 @@ class Figures:
             self.notes.insert(
                 0,
                 f"Of {len(self.runs)} runs, the largest and latest is shown in full: {main.name}. "
-                f"Others in the history: {len(self.history) - 1}; in the size sweep: {len(by_size)}.",
+                f"Others in the history: {len(self.history) - 1}; in the sweep: {len(by_size)}.",
             )
 
 

@@ -177,7 +177,7 @@ def load(path: Path) -> Run | Curves:
             raise ResultError(f"{path}: a newer memberbench wrote it")
         validator()(document)
         check_sizes(document)
-        return (Curves if "points" in document else Run)(document, path.name)
+        return Curves(document, path.name) if "points" in document else Run(document, path.name)
     except OSError as error:
         raise ResultError(f"{path}: {error.strerror}") from error
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -226,6 +226,6 @@ class Memcached {
 
 }  // namespace
 
-extern "C" const ContenderMaker memcached = make_store<Memcached>;
+extern "C" const ContenderMaker store_memcached = make_store<Memcached>;
 
 }  // namespace memberbench::stores

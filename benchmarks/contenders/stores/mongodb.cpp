@@ -221,6 +221,6 @@ class Mongo {
 
 }  // namespace
 
-extern "C" const ContenderMaker mongodb = make_store<Mongo>;
+extern "C" const ContenderMaker store_mongodb = make_store<Mongo>;
 
 }  // namespace memberbench::stores

@@ -304,7 +304,7 @@ struct PostgresBtree : Postgres {
 
 }  // namespace
 
-extern "C" const ContenderMaker postgres_btree = make_store<PostgresBtree>;
-extern "C" const ContenderMaker postgres_hash = make_store<Postgres>;
+extern "C" const ContenderMaker store_postgres_btree = make_store<PostgresBtree>;
+extern "C" const ContenderMaker store_postgres_hash = make_store<Postgres>;
 
 }  // namespace memberbench::stores

@@ -95,6 +95,6 @@ class RedisBloom : public RedisValue {
 
 }  // namespace
 
-extern "C" const ContenderMaker redis_bloom = make_store<RedisBloom>;
+extern "C" const ContenderMaker store_redis_bloom = make_store<RedisBloom>;
 
 }  // namespace memberbench::stores

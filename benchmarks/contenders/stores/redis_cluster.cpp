@@ -254,6 +254,6 @@ StoreReport RedisCluster::report() {
 
 }  // namespace
 
-extern "C" const ContenderMaker redis_cluster = make_store<RedisCluster>;
+extern "C" const ContenderMaker store_redis_cluster = make_store<RedisCluster>;
 
 }  // namespace memberbench::stores

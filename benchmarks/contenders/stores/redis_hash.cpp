@@ -33,6 +33,6 @@ struct RedisHash : RedisValue {
 
 }  // namespace
 
-extern "C" const ContenderMaker redis_hash = make_store<RedisHash>;
+extern "C" const ContenderMaker store_redis_hash = make_store<RedisHash>;
 
 }  // namespace memberbench::stores

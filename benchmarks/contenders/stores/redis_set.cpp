@@ -25,6 +25,6 @@ struct RedisSet : RedisValue {
 
 }  // namespace
 
-extern "C" const ContenderMaker redis_set = make_store<RedisSet>;
+extern "C" const ContenderMaker store_redis_set = make_store<RedisSet>;
 
 }  // namespace memberbench::stores

@@ -143,6 +143,6 @@ class Sqlite {
 
 }  // namespace
 
-extern "C" const ContenderMaker sqlite = make_store<Sqlite>;
+extern "C" const ContenderMaker store_sqlite = make_store<Sqlite>;
 
 }  // namespace memberbench::stores
