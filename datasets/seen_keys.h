@@ -4,8 +4,10 @@
 
 #include <vector>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "datasets/key_list.h"
-#include "structures/hash.h"
 
 namespace memberbench {
 

@@ -2,20 +2,39 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "detail/argument_checks.h"
 #include "detail/bytes.h"
-#include "detail/hashing/distinct_hashes.h"
+#include "detail/hashing/key_hashes.h"
 #include "detail/hashing/mixing.h"
+#include "detail/members/batch_calls.h"
+#include "detail/members/file_calls.h"
+#include "detail/members/filter_state.h"
 #include "hash.h"
-#include "keys.h"
+#include "key_source.h"
 #include "options.h"
 #include "pipeline.h"
 
 namespace memberbench {
+
+namespace detail {
+
+// By default it has three cells, which are so wide that hardly any key passes.
+struct BinaryFuseState : FilterState<std::uint8_t, 20> {
+  Hasher hasher_{options_.seed};
+  std::uint64_t multiplier_ = 1;  // Each hash is multiplied by this odd number.
+  unsigned width_ = 32;
+  std::uint64_t fingerprint_mask_ = UINT32_MAX;
+  std::uint64_t segment_ = 1;
+  std::uint64_t first_cells_ = 1;  // A key's first cell is below this.
+};
+
+}  // namespace detail
 
 // An immutable filter: the three-wise binary fuse filter of Graf and Lemire (2022).
 //
@@ -23,46 +42,84 @@ namespace memberbench {
 // three consecutive segments, and they xor to its fingerprint. The rate is 2^-w.
 // Costs: 1.125 w bits a key from a million keys up, 1.4 w at a thousand. Three cache lines a
 // lookup, read at once. Building takes about 23 bytes a key, and holds up to 3.8 billion.
-class BinaryFuse {
+class BinaryFuse : public detail::FilterContainer<detail::BinaryFuseState>,
+                   public detail::BatchCalls<BinaryFuse>,
+                   public detail::FileCalls<BinaryFuse> {
  public:
   static constexpr bool exact = false;
   // Any number of threads may read at once, while none writes.
   static constexpr bool concurrent_reads = true;
+  static std::string kind() { return "binary_fuse"; }
 
   // Builds the filter for these keys, at the highest power of two that is within Options::fpr.
-  explicit BinaryFuse(Keys keys = {}, const Options& options = {})
-      : hasher_(options.seed),
-        width_(static_cast<unsigned>(std::ceil(-std::log2(detail::checked_fpr(options.fpr))))),
-        fingerprint_mask_((std::uint64_t{1} << width_) - 1) {
-    // The paper's sizes nearly always peel. Where they do not, another seed and more room will.
-    for (unsigned attempt = 0; !try_build(keys, attempt / 2); ++attempt) {
-      hasher_ = Hasher(options.seed + attempt + 1);
+  explicit BinaryFuse(KeySource keys = {}, const Options& options = {}) {
+    set_options(0, options);
+    hasher_ = Hasher(options.seed);
+    set_width(static_cast<unsigned>(std::ceil(-std::log2(options_.fpr))));
+    std::vector<std::uint64_t> hashes = detail::distinct(detail::hashes_of(keys, hasher_));
+    options_.capacity = size_ = hashes.size();
+    // The paper's sizes nearly always peel. Where they do not, other hashes and more room will.
+    for (unsigned attempt = 0; !try_build(hashes, attempt / 2); ++attempt) {
+      multiplier_ *= detail::kGolden;
+      for (std::uint64_t& hash : hashes) hash *= detail::kGolden;
+      hashes = detail::distinct(std::move(hashes));
     }
   }
 
   // Returns true for every key that was added, and for a few others.
-  bool contains(std::string_view key) const { return test(locate(hasher_(key))); }
+  bool contains(std::string_view key) const { return test(locate(hash_of(key))); }
 
-  // Sets found[i] to contains(keys[i]), faster than a loop would.
-  [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
-    lookup_pipeline<32>(
-        keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
-        [this](const Probe& probe) {
-          for (const std::uint64_t bit : probe.bits) prefetch(&bytes_[bit / 8]);
-        },
-        [this](std::string_view, const Probe& probe) { return test(probe); });
-  }
+  // Removes every key, and frees their memory.
+  void clear() { *this = BinaryFuse({}, options_); }
 
   // Returns the false-positive rate that theory gives for what it holds now.
   double expected_fpr() const { return std::ldexp(1.0, -static_cast<int>(width_)); }
 
  private:
+  friend BatchCalls;
+  friend FileCalls;
   using Cells = std::array<std::uint64_t, 3>;
 
   struct Probe {
     Cells bits;  // where each cell starts
     std::uint64_t fingerprint;
   };
+
+  explicit BinaryFuse(detail::FileReader& file) {
+    read_cells(file, kind(), detail::kOwnHash);
+    hasher_ = Hasher(options_.seed);
+    multiplier_ = file.number();
+    set_width(static_cast<unsigned>(file.number(1, 32)));
+    segment_ = file.number(1, UINT32_MAX);
+    first_cells_ = file.number(1, UINT32_MAX);
+    file.require(std::has_single_bit(segment_) && first_cells_ % segment_ == 0 &&
+                 cells_.size() == byte_count());
+  }
+
+  void write(detail::FileWriter& file) const {
+    write_cells(file, kind(), detail::kOwnHash);
+    for (const std::uint64_t value : {multiplier_, std::uint64_t{width_}, segment_, first_cells_})
+      file.number(value);
+  }
+
+  template <class Simd, class Batch>
+  void search(Batch keys, std::span<bool> found) const {
+    lookup_pipeline<32>(
+        keys, found, [this](std::string_view key) { return locate(hash_of(key)); },
+        [this](const Probe& probe) {
+          for (const std::uint64_t bit : probe.bits) prefetch(&cells_[bit / 8]);
+        },
+        [this](std::string_view, const Probe& probe) { return test(probe); });
+  }
+
+  void set_width(unsigned width) {
+    width_ = width;
+    fingerprint_mask_ = (std::uint64_t{1} << width) - 1;
+  }
+
+  std::uint64_t hash_of(std::string_view key) const { return hasher_(key) * multiplier_; }
+  std::size_t cell_count() const { return first_cells_ + 2 * segment_; }
+  std::size_t byte_count() const { return cell_count() * width_ / 8 + sizeof(std::uint64_t); }
 
   Cells cells_of(std::uint64_t hash) const {
     const std::uint64_t first = reduce(hash, first_cells_);
@@ -80,8 +137,8 @@ class BinaryFuse {
   // A narrow read crosses into a second cache line less often.
   template <class Word>
   std::uint64_t mismatch(const Probe& probe) const {
-    const auto cell = [&](int i) {
-      return detail::load<Word>(&bytes_[probe.bits[i] / 8]) >> probe.bits[i] % 8;
+    const auto cell = [&](std::size_t i) {
+      return std::uint64_t{detail::load<Word>(&cells_[probe.bits[i] / 8])} >> probe.bits[i] % 8;
     };
     return (probe.fingerprint ^ cell(0) ^ cell(1) ^ cell(2)) & fingerprint_mask_;
   }
@@ -90,8 +147,8 @@ class BinaryFuse {
     return (width_ <= 9 ? mismatch<std::uint16_t>(probe) : mismatch<std::uint64_t>(probe)) == 0;
   }
 
-  // Sets the segments for this many keys, and returns the number of cells.
-  std::size_t lay_out(std::size_t keys, unsigned extra_segments) {
+  // Sets the segments for this many keys.
+  void lay_out(std::size_t keys, unsigned extra_segments) {
     const double n = std::max(static_cast<double>(keys), 2.0);
     segment_ =
         std::uint64_t{1} << std::min(static_cast<int>(std::log(n) / std::log(3.33) + 2.25), 18);
@@ -99,17 +156,15 @@ class BinaryFuse {
     const auto segments =
         static_cast<std::uint64_t>(std::ceil(wanted / static_cast<double>(segment_)));
     first_cells_ = (std::max<std::uint64_t>(segments, 3) - 2 + extra_segments) * segment_;
-    const std::uint64_t cells = first_cells_ + 2 * segment_;
-    if (cells > UINT32_MAX)
+    if (cell_count() > UINT32_MAX)
       throw std::length_error("a binary fuse filter holds up to 3.8 billion keys");
-    return cells;
   }
 
-  bool try_build(Keys keys, unsigned extra_segments) {
-    const auto hashes = detail::distinct_hashes(keys, hasher_);  // duplicates could never peel
-    const std::size_t cell_count = lay_out(hashes.size(), extra_segments);
-    std::vector<std::uint64_t> xored(cell_count);  // the hashes of the keys that use each cell
-    std::vector<std::uint8_t> key_counts(cell_count);
+  // The hashes must be distinct, since two equal ones could never peel.
+  bool try_build(std::span<const std::uint64_t> hashes, unsigned extra_segments) {
+    lay_out(hashes.size(), extra_segments);
+    std::vector<std::uint64_t> xored(cell_count());  // the hashes of the keys that use each cell
+    std::vector<std::uint8_t> key_counts(cell_count());
     for (const std::uint64_t hash : hashes) {
       for (const std::uint64_t cell : cells_of(hash)) {
         xored[cell] ^= hash;
@@ -121,7 +176,7 @@ class BinaryFuse {
     std::vector<std::uint32_t> owned;
     owned.reserve(hashes.size());
     std::vector<std::uint32_t> singles;
-    for (std::uint32_t start = 0; start < cell_count; ++start) {
+    for (std::uint32_t start = 0; start < key_counts.size(); ++start) {
       for (singles.push_back(start); !singles.empty();) {
         const std::uint32_t cell = singles.back();
         singles.pop_back();
@@ -136,22 +191,15 @@ class BinaryFuse {
     }
     if (owned.size() < hashes.size()) return false;
 
-    bytes_.assign(cell_count * width_ / 8 + sizeof(std::uint64_t), 0);
+    cells_ = detail::Buffer<std::uint8_t>(byte_count());
     for (auto cell = owned.rbegin(); cell != owned.rend(); ++cell) {
       const std::uint64_t value = mismatch<std::uint64_t>(locate(xored[*cell]));
       const std::uint64_t bit = std::uint64_t{*cell} * width_;
-      std::uint8_t* at = &bytes_[bit / 8];
+      std::uint8_t* at = &cells_.writable()[bit / 8];
       detail::store(at, detail::load<std::uint64_t>(at) | value << bit % 8);
     }
     return true;
   }
-
-  Hasher hasher_;
-  unsigned width_;
-  std::uint64_t fingerprint_mask_;
-  std::uint64_t segment_ = 0;
-  std::uint64_t first_cells_ = 0;  // a key's first cell is below this
-  std::vector<std::uint8_t> bytes_;
 };
 
 }  // namespace memberbench

@@ -17,8 +17,7 @@ concept Searchable = requires(const S& s, std::string_view key) {
   { s.contains(key) } -> std::same_as<bool>;
 };
 
-// Such a set that is built from keys in any order, duplicates allowed, and owns its bytes. Once it
-// has been moved from, it may only be assigned to or destroyed.
+// Such a set that is built from keys in any order, duplicates allowed, and owns its bytes.
 template <class S>
 concept Structure = Searchable<S> && std::constructible_from<S, Keys, const Options&>;
 

@@ -2,22 +2,42 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "detail/argument_checks.h"
 #include "detail/bytes.h"
 #include "detail/hashing/cuckoo.h"
-#include "detail/hashing/distinct_hashes.h"
+#include "detail/hashing/key_hashes.h"
 #include "detail/hashing/mixing.h"
+#include "detail/members/batch_calls.h"
+#include "detail/members/file_calls.h"
+#include "detail/members/filter_state.h"
 #include "hash.h"
-#include "keys.h"
+#include "key_source.h"
 #include "options.h"
 #include "pipeline.h"
 
 namespace memberbench {
+
+namespace detail {
+
+// By default it has one empty bucket.
+struct CuckooFilterState : FilterState<std::uint8_t, 12> {
+  Hasher hasher_{options_.seed};
+  unsigned width_ = 8;
+  std::uint64_t largest_ = 0xff;            // This is the largest fingerprint.
+  std::uint64_t lowest_bits_ = 0x01010101;  // It has one for each of a bucket's four fields.
+  std::uint64_t buckets_ = 1;
+  // It was built from more keys with one fingerprint than their buckets hold. Erasing one could
+  // lose another, so it never erases any.
+  bool has_lost_count_ = false;
+};
+
+}  // namespace detail
 
 // A filter that can erase: the cuckoo filter of Fan, Andersen, Kaminsky and Mitzenmacher (2014).
 //
@@ -26,58 +46,75 @@ namespace memberbench {
 // Costs: w / 0.93 bits a key, 10.8 at 1%. Two cache lines a lookup, read at once.
 // A little past its capacity, or at the ninth copy of one key, insert() returns false and changes
 // nothing. The keys that it is built from count once each, however often they are repeated.
-class CuckooFilter {
+class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
+                     public detail::BatchCalls<CuckooFilter>,
+                     public detail::FileCalls<CuckooFilter> {
  public:
   static constexpr bool exact = false;
   // Any number of threads may read at once, while none writes.
   static constexpr bool concurrent_reads = true;
+  static std::string kind() { return "cuckoo_filter"; }
 
   // Builds the filter for Options::fpr, with room for the keys or for Options::capacity if that is
   // more.
-  explicit CuckooFilter(Keys keys = {}, const Options& options = {})
-      : hasher_(options.seed),
-        width_(width_for(detail::checked_fpr(options.fpr))),
-        largest_((std::uint64_t{1} << width_) - 1) {
-    for (std::size_t i = 0; i < kSlots && width_ <= kWidestInAWord; ++i)
-      lowest_bits_ |= std::uint64_t{1} << i * width_;
-    const std::vector<std::uint64_t> hashes = detail::distinct_hashes(keys, hasher_);
+  explicit CuckooFilter(KeySource keys = {}, const Options& options = {}) {
+    set_options(0, options);
+    hasher_ = Hasher(options.seed);
+    set_width(width_for(options_.fpr));
+    const auto hash_twice = [this, secret = secret_seed()](std::string_view key) {
+      return TwoHashes(hasher_(key), xxh3(key, secret));
+    };
+    const std::vector<TwoHashes> hashes = detail::distinct(
+        detail::hashes_of(keys, hash_twice), [](const TwoHashes& both) { return both.first; });
+    set_options(hashes.size(), options);
     // The square root allows for the larger fluctuations of a small table.
-    const auto capacity = static_cast<double>(detail::filter_capacity(hashes.size(), options));
-    for (buckets_ =
-             static_cast<std::uint64_t>((capacity / kLoad + 3 * std::sqrt(capacity)) / kSlots);
-         ; buckets_ += buckets_ / 16) {
-      bytes_.assign(buckets_ * kSlots * width_ / 8 + sizeof(std::uint64_t), 0);
-      size_ = 0;
-      if (std::ranges::all_of(hashes, [this](std::uint64_t hash) { return add(locate(hash)); }))
-        return;
-    }
+    const auto capacity = static_cast<double>(options_.capacity);
+    buckets_ = static_cast<std::uint64_t>((capacity / kLoad + 3 * std::sqrt(capacity)) / kSlots);
+    while (!try_build(hashes)) buckets_ += buckets_ / 16;
   }
 
   // Returns true for every key that was added, and for a few others.
   bool contains(std::string_view key) const { return test(locate(hasher_(key))); }
 
-  // Sets found[i] to contains(keys[i]), faster than a loop would.
-  [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
-    lookup_pipeline<32>(
-        keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
-        [this](const Probe& probe) {
-          for (const std::uint64_t bucket : probe.buckets)
-            prefetch(&bytes_[bit_of({bucket, 0}) / 8]);
-        },
-        [this](std::string_view, const Probe& probe) { return test(probe); });
-  }
-
   // Adds the key, and returns whether there was room for it.
-  bool insert(std::string_view key) { return add(locate(hasher_(key))); }
+  bool insert(std::string_view key) {
+    make_writable(*this);
+    return add(locate(hasher_(key)));
+  }
 
   // Removes a key that was added, and returns whether it seemed to be there.
   bool erase(std::string_view key) {
     const Probe probe = locate(hasher_(key));
     const auto place = find(probe, probe.fingerprint);
-    if (!place) return false;
-    put(*place, 0);
+    if (!place || empty()) return false;
+    make_writable(*this);
+    if (!has_lost_count_) put(*place, 0);
     --size_;
     return true;
+  }
+
+  // Makes room for this many keys. It throws std::length_error if that means growing a filter that
+  // holds any.
+  void reserve(std::size_t capacity) { grow_empty(*this, capacity); }
+
+  // Adds the keys of a filter with the same options(), or throws std::invalid_argument. If they do
+  // not all fit, it throws std::length_error and changes nothing.
+  void merge(const CuckooFilter& other) {
+    if (&other == this) return;
+    CuckooFilter both = *this;
+    both.make_writable(both);
+    both.check_alike(other, both.width_ == other.width_ && both.buckets_ == other.buckets_);
+    for (std::uint64_t bucket = 0; bucket < other.buckets_; ++bucket) {
+      for (std::size_t slot = 0; slot < kSlots; ++slot) {
+        const std::uint64_t fingerprint = other.get({bucket, slot});
+        if (fingerprint != 0 &&
+            !both.add({{bucket, other.partner(bucket, fingerprint)}, fingerprint}))
+          throw std::length_error("the filter has no room for the keys of the other");
+      }
+    }
+    both.size_ = size_ + other.size_;
+    both.has_lost_count_ |= other.has_lost_count_;
+    *this = std::move(both);
   }
 
   // Returns the false-positive rate that theory gives for what it holds now.
@@ -87,6 +124,8 @@ class CuckooFilter {
   }
 
  private:
+  friend BatchCalls;
+  friend FileCalls;
   using Place = detail::CuckooPlace<std::uint64_t>;
 
   static constexpr std::size_t kSlots = detail::kCuckooSlots;
@@ -97,6 +136,63 @@ class CuckooFilter {
     std::array<std::uint64_t, 2> buckets;
     std::uint64_t fingerprint;
   };
+
+  // A second hash tells a repeat of a key from another key with the same hash. Each of those needs
+  // a slot of its own, or erasing one would lose the other.
+  using TwoHashes = std::pair<std::uint64_t, std::uint64_t>;
+
+  explicit CuckooFilter(detail::FileReader& file) {
+    read_cells(file, kind(), detail::kOwnHash);
+    hasher_ = Hasher(options_.seed);
+    set_width(static_cast<unsigned>(file.number(8, 33)));
+    buckets_ = file.number(1, cells_.size());
+    has_lost_count_ = file.number(0, 1) == 1;
+    file.require(cells_.size() == byte_count());
+  }
+
+  void write(detail::FileWriter& file) const {
+    write_cells(file, kind(), detail::kOwnHash);
+    file.number(width_);
+    file.number(buckets_);
+    file.number(has_lost_count_ ? 1 : 0);
+  }
+
+  template <class Simd, class Batch>
+  void search(Batch keys, std::span<bool> found) const {
+    lookup_pipeline<32>(
+        keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
+        [this](const Probe& probe) {
+          for (const std::uint64_t bucket : probe.buckets)
+            prefetch(&cells_[bit_of({bucket, 0}) / 8]);
+        },
+        [this](std::string_view, const Probe& probe) { return test(probe); });
+  }
+
+  bool try_build(std::span<const TwoHashes> hashes) {
+    cells_ = detail::Buffer<std::uint8_t>(byte_count());
+    size_ = 0;
+    has_lost_count_ = false;
+    for (const TwoHashes& each : hashes) {
+      const Probe probe = locate(each.first);
+      if (add(probe)) continue;
+      const unsigned in_both =
+          match(probe.buckets[0], probe.fingerprint) & match(probe.buckets[1], probe.fingerprint);
+      if (in_both != (1U << kSlots) - 1) return false;
+      has_lost_count_ = true;
+      ++size_;
+    }
+    return true;
+  }
+
+  std::size_t byte_count() const { return buckets_ * kSlots * width_ / 8 + sizeof(std::uint64_t); }
+
+  void set_width(unsigned width) {
+    width_ = width;
+    largest_ = (std::uint64_t{1} << width) - 1;
+    lowest_bits_ = 0;
+    for (std::size_t i = 0; i < kSlots && width <= kWidestInAWord; ++i)
+      lowest_bits_ |= std::uint64_t{1} << i * width;
+  }
 
   // With under 8 bits a bucket has too few partners for a large table to fill.
   static unsigned width_for(double fpr) {
@@ -118,13 +214,13 @@ class CuckooFilter {
   std::uint64_t bit_of(Place place) const { return (place.bucket * kSlots + place.slot) * width_; }
 
   std::uint64_t bits_from(Place place) const {
-    return detail::load<std::uint64_t>(&bytes_[bit_of(place) / 8]) >> bit_of(place) % 8;
+    return detail::load<std::uint64_t>(&cells_[bit_of(place) / 8]) >> bit_of(place) % 8;
   }
 
   std::uint64_t get(Place place) const { return bits_from(place) & largest_; }
 
   void put(Place place, std::uint64_t fingerprint) {
-    std::uint8_t* at = &bytes_[bit_of(place) / 8];
+    std::uint8_t* at = &cells_.writable()[bit_of(place) / 8];
     detail::store(at, detail::load<std::uint64_t>(at) ^ (get(place) ^ fingerprint)
                                                             << bit_of(place) % 8);
   }
@@ -140,7 +236,7 @@ class CuckooFilter {
     const unsigned matches = match(probe.buckets[0], value) | match(probe.buckets[1], value)
                                                                   << kSlots;
     if (matches == 0) return std::nullopt;
-    const std::size_t i = std::countr_zero(matches);
+    const std::size_t i = detail::lowest_set_bit(matches);
     return Place{probe.buckets[i / kSlots], i % kSlots};
   }
 
@@ -169,14 +265,6 @@ class CuckooFilter {
     ++size_;
     return true;
   }
-
-  Hasher hasher_;
-  unsigned width_;
-  std::uint64_t largest_;          // fingerprint
-  std::uint64_t lowest_bits_ = 0;  // of a bucket's four fields, if they fit in a word
-  std::uint64_t buckets_ = 0;
-  std::vector<std::uint8_t> bytes_;
-  std::size_t size_ = 0;
 };
 
 }  // namespace memberbench

@@ -2,16 +2,12 @@
 
 // The hashes that the structures use. A contender of your own may use them too.
 
-#ifndef XXH_INLINE_ALL
-#define XXH_INLINE_ALL
-#endif
-#include <xxhash.h>
-
 #include <cstdint>
 #include <string_view>
 
 #include "detail/bytes.h"
 #include "detail/hashing/mixing.h"
+#include "detail/hashing/xxhash.h"
 
 namespace memberbench {
 
@@ -22,11 +18,11 @@ inline std::uint64_t reduce(std::uint64_t hash, std::uint64_t range) {
 
 // Returns the 64-bit XXH3 hash of the key.
 inline std::uint64_t xxh3(std::string_view key, std::uint64_t seed = 0) {
-  return XXH3_64bits_withSeed(key.data(), key.size(), seed);
+  return detail::xxhash::hash(key, seed);
 }
 
 // A seeded 64-bit hash in the manner of wyhash: one multiplication for each 16 bytes, and one to
-// finish. It is not cryptographic.
+// finish. It is not cryptographic. Saved files depend on it, so its values must never change.
 class Hasher {
  public:
   explicit Hasher(std::uint64_t seed)

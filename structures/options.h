@@ -10,13 +10,19 @@ namespace memberbench {
 // Filters throw std::invalid_argument for a rate outside [kMinFpr, 1).
 inline constexpr double kMinFpr = 1e-9;
 
+namespace detail {
+
+inline std::uint64_t random_word() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>()(source);
+}
+
+}  // namespace detail
+
 // Returns a seed that is drawn once per process, so that outsiders cannot prepare keys that
 // collide.
 inline std::uint64_t secret_seed() {
-  static const std::uint64_t seed = [] {
-    std::random_device source;
-    return std::uniform_int_distribution<std::uint64_t>()(source);
-  }();
+  static const std::uint64_t seed = detail::random_word();
   return seed;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <span>
 #include <stdexcept>
 
@@ -21,8 +22,24 @@ inline constexpr std::size_t kCacheLine = 64;
   asm volatile("");
 }
 
+namespace detail {
+
+// Returns a view of a batch's keys that is cheap to copy, and has size(), subspan() and operator[].
+template <std::ranges::contiguous_range Strings>
+auto batch_view(const Strings& keys) {
+  return std::span<const std::ranges::range_value_t<Strings>>(keys);
+}
+
+template <class Offset>
+KeyColumn<Offset> batch_view(KeyColumn<Offset> keys) {
+  return keys;
+}
+
+}  // namespace detail
+
 // Throws std::invalid_argument unless there is room for an answer to each key.
-inline void check_room(Keys keys, std::span<bool> found) {
+template <class Batch = Keys>
+void check_room(const Batch& keys, std::span<bool> found) {
   if (found.size() < keys.size()) throw std::invalid_argument("fewer answers than keys");
 }
 
@@ -56,23 +73,29 @@ template <std::size_t kAhead = 64, class Start, class Fetch, class Finish>
   }
 }
 
-// Does a batch lookup, in which found[i] = finish(keys[i], start(keys[i])).
-template <std::size_t kAhead = 64, class Start, class Fetch, class Finish>
-[[gnu::always_inline]] inline void lookup_pipeline(Keys keys, std::span<bool> found, Start start,
-                                                   Fetch fetch, Finish finish) {
+// Does a batch lookup, in which found[i] = finish(keys[i], start(keys[i])). The keys are Keys, a
+// KeyColumn, or an array or a vector of strings.
+template <std::size_t kAhead = 64, class Batch = Keys, class Start, class Fetch, class Finish>
+[[gnu::always_inline]] inline void lookup_pipeline(const Batch& keys, std::span<bool> found,
+                                                   Start start, Fetch fetch, Finish finish) {
   check_room(keys, found);
   pipeline<kAhead>(
-      keys.size(), [=](std::size_t i) { return start(keys[i]); }, fetch,
-      [=](std::size_t i, const auto& state) { found[i] = finish(keys[i], state); });
+      keys.size(), [=, view = detail::batch_view(keys)](std::size_t i) { return start(view[i]); },
+      fetch,
+      [=, view = detail::batch_view(keys)](std::size_t i, const auto& state) {
+        found[i] = finish(view[i], state);
+      });
 }
 
 // Does a batch lookup whose searches take several dependent reads. `search` takes the keys a block
 // at a time, and moves the whole block one read forward before it starts on the next.
-template <std::size_t kBlock, class Search>
-void lookup_blocks(Keys keys, std::span<bool> found, Search search) {
+template <std::size_t kBlock, class Batch = Keys, class Search>
+[[gnu::always_inline]] inline void lookup_blocks(const Batch& keys, std::span<bool> found,
+                                                 Search search) {
   check_room(keys, found);
   for (std::size_t first = 0; first < keys.size(); first += kBlock) {
-    search(keys.subspan(first, std::min(kBlock, keys.size() - first)), found.data() + first);
+    search(detail::batch_view(keys).subspan(first, std::min(kBlock, keys.size() - first)),
+           found.data() + first);
   }
 }
 

@@ -9,15 +9,29 @@
 #include "detail/argument_checks.h"
 #include "detail/bytes.h"
 #include "detail/key_order.h"
+#include "detail/members/batch_calls.h"
+#include "detail/members/container.h"
+#include "detail/members/file_calls.h"
 #include "detail/radix_trie/leaf.h"
 #include "detail/radix_trie/node.h"
 #include "hash.h"
-#include "keys.h"
+#include "key_source.h"
 #include "options.h"
 #include "pipeline.h"
 #include "sorting.h"
 
 namespace memberbench {
+
+namespace detail {
+
+struct RadixTrieState {
+  TrieNode root_;  // It never has a prefix.
+  std::uint64_t seed_ = secret_seed();
+  Hasher hasher_{seed_};
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
 
 // A dynamic ordered set: a path-compressed trie whose nodes are as wide as their bytes need
 // (detail/radix_trie/node.h), ending in leaves of up to a thousand suffixes
@@ -28,17 +42,19 @@ namespace memberbench {
 // once for an absent key and twice for a present one. About one insert in a hundred rebuilds its
 // leaf, which takes tens of microseconds however large the set is. An insert that throws leaves the
 // same keys as before; erase never throws.
-class RadixTrie {
+class RadixTrie : public detail::Container<detail::RadixTrieState>,
+                  public detail::BatchCalls<RadixTrie>,
+                  public detail::FileCalls<RadixTrie> {
  public:
   static constexpr bool exact = true;
   // Any number of threads may read at once, while none writes.
   static constexpr bool concurrent_reads = true;
+  static std::string kind() { return "radix_trie"; }
 
   // Builds the set from keys in any order, which may repeat.
-  explicit RadixTrie(Keys keys = {}, const Options& options = {}) : hasher_(options.seed) {
-    const auto sorted = sorted_unique(keys);
-    root_->fill(sorted, hasher_);
-    size_ = sorted.size();
+  explicit RadixTrie(KeySource keys = {}, const Options& options = {}) {
+    hasher_ = Hasher(seed_ = options.seed);
+    fill(sorted_unique(keys.all()));
   }
 
   // Returns whether the key is in the set.
@@ -47,12 +63,6 @@ class RadixTrie {
     if (stop.leaf == nullptr) [[unlikely]]
       return stop.is_key();
     return Leaf(stop.leaf).contains(stop.rest, hasher_(stop.rest));
-  }
-
-  // Sets found[i] to contains(keys[i]), faster than a loop would.
-  [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
-    lookup_blocks<kBlock>(keys, found,
-                          [this](Keys block, bool* answers) { search(block, answers); });
   }
 
   // Adds the key, and returns whether it was new.
@@ -89,21 +99,36 @@ class RadixTrie {
   // The trie must not change during the search.
   template <class Visit>
   void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+    auto goes_on = detail::until_false(visit);
     const Stop stop = descend(prefix);
     std::string path(prefix.substr(0, prefix.size() - stop.rest.size()));
     if (stop.leaf != nullptr) {
-      visit_leaf(Leaf(stop.leaf), stop.rest, path, visit);
+      visit_leaf(Leaf(stop.leaf), stop.rest, path, goes_on);
     } else if (stop.on_path) {
-      visit_subtree(*stop.node, path, visit);
+      visit_subtree(*stop.node, path, goes_on);
     } else if (stop.node->prefix.starts_with(stop.rest)) {
-      visit_subtree(*stop.node, path += stop.node->prefix, visit);
+      visit_subtree(*stop.node, path += stop.node->prefix, goes_on);
     }
   }
 
-  // Returns the number of keys.
-  std::size_t size() const { return size_; }
+  // Does the same for every key.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for_each_with_prefix({}, std::move(visit));
+  }
+
+  // Adds the keys of another set.
+  void merge(const RadixTrie& other) { detail::insert_each(*this, other); }
+  // Removes every key, and frees their memory.
+  void clear() { *this = RadixTrie({}, {.seed = seed_}); }
+  // Builds the set anew, without the room that erased keys have left.
+  void shrink_to_fit() { *this = RadixTrie(detail::keys_of(*this), {.seed = seed_}); }
+  // Returns the bytes that it takes. It looks at every leaf.
+  std::size_t memory_bytes() const { return sizeof *this + root_.owned_bytes(); }
 
  private:
+  friend BatchCalls;
+  friend FileCalls;
   using Node = detail::TrieNode;
   using Leaf = detail::TrieLeaf;
 
@@ -120,6 +145,42 @@ class RadixTrie {
     bool is_key() const { return on_path && node->is_key; }
   };
 
+  // A file holds only the keys, in order, so the trie is built anew from it.
+  explicit RadixTrie(detail::FileReader& file) {
+    file.begin(kind(), detail::kNoHash);
+    const auto lengths = file.array<std::uint16_t>();
+    const auto bytes = file.array<char>();
+    std::string_view rest(bytes.data(), bytes.size());
+    std::vector<std::string_view> keys;
+    keys.reserve(lengths.size());
+    for (const std::size_t length : lengths.items()) {
+      const std::string_view key = rest.substr(0, length);
+      file.require(key.size() == length && (keys.empty() || keys.back() < key));
+      keys.push_back(key);
+      rest.remove_prefix(length);
+    }
+    file.require(rest.empty());
+    fill(keys);
+  }
+
+  void write(detail::FileWriter& file) const {
+    auto& lengths = file.keep(std::vector<std::uint16_t>());
+    auto& bytes = file.keep(std::string());
+    lengths.reserve(size_);
+    for_each([&](std::string_view key) {
+      lengths.push_back(static_cast<std::uint16_t>(key.size()));
+      bytes += key;
+    });
+    file.begin(kind(), detail::kNoHash, 0);
+    file.array<std::uint16_t>(lengths);
+    file.array<char>(bytes);
+  }
+
+  void fill(Keys sorted) {
+    root_.fill(sorted, hasher_);
+    size_ = sorted.size();
+  }
+
   static bool skip_prefix(const Node& node, std::string_view& rest) {
     const std::size_t length = node.prefix.size();
     if (length > rest.size() || !detail::same_bytes(rest.data(), node.prefix.data(), length)) {
@@ -130,7 +191,7 @@ class RadixTrie {
   }
 
   Stop descend(std::string_view rest) const {
-    for (Node* node = root_.get();;) {
+    for (Node* node = const_cast<Node*>(&root_);;) {
       if (rest.empty()) [[unlikely]]
         return {node, nullptr, rest, true};
       const Node::Slot slot = node->at(detail::byte_at(rest, 0));
@@ -141,7 +202,14 @@ class RadixTrie {
     }
   }
 
-  void search(Keys block, bool* answers) const {
+  template <class Simd, class Batch>
+  void search(Batch keys, std::span<bool> found) const {
+    lookup_blocks<kBlock>(
+        keys, found, [this](Batch block, bool* answers) { search_block<Simd>(block, answers); });
+  }
+
+  template <class Simd, class Batch>
+  void search_block(Batch block, bool* answers) const {
     struct Search {
       Node::Slot leaf;
       std::string_view rest;
@@ -162,10 +230,10 @@ class RadixTrie {
     std::size_t pending_count = 0;
     for (const Search& each : std::span(searches).first(count)) {
       pending[pending_count] = &each;
-      pending_count += Leaf(each.leaf).prefetch_record(each.hash);
+      pending_count += Leaf(each.leaf).prefetch_record<Simd>(each.hash);
     }
     for (const Search* each : std::span(pending).first(pending_count)) {
-      *each->answer = Leaf(each->leaf).contains(each->rest, each->hash);
+      *each->answer = Leaf(each->leaf).contains<Simd>(each->rest, each->hash);
     }
   }
 
@@ -176,11 +244,13 @@ class RadixTrie {
     const std::uint8_t byte = detail::byte_at(prefix, shared);
     auto upper = std::make_unique<Node>(stop.rest.substr(0, shared));
     upper->widen(byte, byte);
+    // A new string, because the old one would keep the room for all of its bytes.
+    std::string lower_prefix = prefix.substr(shared + 1);
 
     const std::size_t edge = key.size() - stop.rest.size() - 1;
     Node* parent = descend(key.substr(0, edge)).node;
     upper->slot(byte) = stop.node;
-    prefix.erase(0, shared + 1);
+    prefix.swap(lower_prefix);
     parent->slot(detail::byte_at(key, edge)) = upper.release();
   }
 
@@ -225,14 +295,13 @@ class RadixTrie {
   // Removes the nodes at the end of an erased key's path that no longer lead to any key.
   void prune(std::string_view rest) noexcept {
     Node::Slot* cut = nullptr;
-    for (Node* node = root_.get(); node != nullptr;) {
+    for (Node* node = &root_; node != nullptr;) {
       rest.remove_prefix(node->prefix.size());
       Node* child = rest.empty() ? nullptr : Node::node_in(node->at(detail::byte_at(rest, 0)));
       const auto leads_elsewhere = [child](Node::Slot s) {
         return s != Node::vacant() && s != child;
       };
-      if (node == root_.get() || node->is_key ||
-          std::ranges::any_of(node->slots(), leads_elsewhere)) {
+      if (node == &root_ || node->is_key || std::ranges::any_of(node->slots(), leads_elsewhere)) {
         cut = child == nullptr ? nullptr : &node->slot(detail::byte_at(rest, 0));
       }
       if (child != nullptr) rest.remove_prefix(1);
@@ -270,15 +339,11 @@ class RadixTrie {
         path += child->prefix;
         if (child->is_key && !visit(std::string_view(path))) return;
         stack.push_back({child, path.size(), 0});
-      } else if (i == 0 || slots[i] != slots[i - 1]) {
+      } else if (frame.node->starts_run(i)) {
         if (!visit_leaf(Leaf(slots[i]), {}, path, visit)) return;
       }
     }
   }
-
-  Hasher hasher_;
-  std::unique_ptr<Node> root_ = std::make_unique<Node>();  // never has a prefix
-  std::size_t size_ = 0;
 };
 
 }  // namespace memberbench

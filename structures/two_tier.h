@@ -1,14 +1,33 @@
 #pragma once
 
 #include <array>
+#include <string>
+#include <type_traits>
 #include <utility>
 
 #include "concepts.h"
-#include "keys.h"
+#include "detail/members/batch_calls.h"
+#include "detail/members/container.h"
+#include "detail/members/file_calls.h"
+#include "key_source.h"
 #include "options.h"
 #include "pipeline.h"
 
 namespace memberbench {
+
+namespace detail {
+
+template <class S>
+concept HasRecord = requires(FileReader& file) {
+  { S::read_record(file) } -> std::same_as<S>;
+};
+
+template <class S>
+concept Listable = requires(const S& s) { s.for_each([](std::string_view) { return true; }); };
+
+struct NoFileCalls {};
+
+}  // namespace detail
 
 // An exact set behind a filter, which answers for most absent keys. It pays when the exact tier
 // is slow and most queries miss. It can do what the exact tier can, as far as the filter follows.
@@ -18,42 +37,39 @@ namespace memberbench {
 // Options::capacity sizes the filter only.
 template <Structure Filter, Structure Exact>
   requires(!Filter::exact && Exact::exact)
-class TwoTier {
+class TwoTier
+    : public detail::BatchCalls<TwoTier<Filter, Exact>>,
+      public std::conditional_t<detail::HasRecord<Filter> && detail::HasRecord<Exact>,
+                                detail::FileCalls<TwoTier<Filter, Exact>>, detail::NoFileCalls> {
  public:
   static constexpr bool exact = true;
   static constexpr bool concurrent_reads = ConcurrentReads<Filter> && ConcurrentReads<Exact>;
+  static std::string kind() { return Filter::kind() + "+" + Exact::kind(); }
 
   // Builds both tiers from the keys.
-  explicit TwoTier(Keys keys = {}, const Options& options = {})
-      : filter_(keys, options), exact_(keys, Options{.seed = options.seed}) {}
+  explicit TwoTier(KeySource keys = {}, const Options& options = {})
+      : filter_(keys.all(), options), exact_(keys.all(), Options{.seed = options.seed}) {}
 
   // Joins two tiers that were built apart. They must hold the same keys.
   TwoTier(Filter filter, Exact second_tier)
       : filter_(std::move(filter)), exact_(std::move(second_tier)) {}
 
+  TwoTier(const TwoTier&) = default;
+  TwoTier(TwoTier&&) = default;  // NOLINT(performance-noexcept-move-constructor): as its tiers are
+
+  // The filter is bypassed meanwhile, so that the answers stay right if moving a tier throws.
+  TwoTier& operator=(TwoTier other) noexcept(
+      std::is_nothrow_move_assignable_v<Filter>&& std::is_nothrow_move_assignable_v<Exact>) {
+    bypassed_ = true;
+    filter_ = std::move(other.filter_);
+    exact_ = std::move(other.exact_);
+    bypassed_ = other.bypassed_;
+    return *this;
+  }
+
   // Returns whether the key is in the set.
   bool contains(std::string_view key) const {
     return (bypassed_ || filter_.contains(key)) && exact_.contains(key);
-  }
-
-  // Sets found[i] to contains(keys[i]), faster than a loop would.
-  void contains_batch(Keys keys, std::span<bool> found) const {
-    if (bypassed_) return look_up(exact_, keys, found);
-    constexpr std::size_t kBlock = 512;
-    lookup_blocks<kBlock>(keys, found, [this](Keys block, bool* answers) {
-      look_up(filter_, block, {answers, block.size()});
-      std::array<std::string_view, kBlock> passed;
-      std::size_t count = 0;
-      for (std::size_t i = 0; i < block.size(); ++i) {
-        passed[count] = block[i];
-        count += answers[i];
-      }
-      std::array<bool, kBlock + 1> confirmed{};
-      look_up(exact_, Keys(passed).first(count), confirmed);
-      for (std::size_t i = 0, next = 0; i < block.size(); ++i) {
-        answers[i] &= confirmed[std::exchange(next, next + answers[i])];
-      }
-    });
   }
 
   // Adds the key, and returns whether it was new.
@@ -82,24 +98,110 @@ class TwoTier {
     exact_.for_each_with_prefix(prefix, visit);
   }
 
+  // Does the same for every key, in the exact tier's order.
+  template <class Visit>
+    requires detail::Listable<Exact>
+  void for_each(Visit visit) const {
+    exact_.for_each(std::move(visit));
+  }
+
+  // Makes room for this many keys. If the filter has too little, it is built anew.
+  void reserve(std::size_t capacity) {
+    if constexpr (requires { exact_.reserve(capacity); }) exact_.reserve(capacity);
+    if (capacity > filter_.options().capacity) renew_filter(capacity);
+  }
+
+  // Adds the keys of another set, and builds the filter anew.
+  void merge(const TwoTier& other) {
+    bypassed_ = true;
+    exact_.merge(other.exact_);
+    renew_filter(filter_.options().capacity);
+  }
+
+  // Shrinks the exact tier, and builds a filter for just the keys that are there.
+  void shrink_to_fit() {
+    if constexpr (requires { exact_.shrink_to_fit(); }) exact_.shrink_to_fit();
+    renew_filter(0);
+  }
+
+  // Removes every key.
+  void clear() {
+    exact_.clear();
+    filter_.clear();
+    bypassed_ = false;
+  }
+
+  std::size_t size() const { return exact_.size(); }
+  bool empty() const { return exact_.empty(); }
+  std::size_t memory_bytes() const { return filter_.memory_bytes() + exact_.memory_bytes(); }
+
   // These return the two tiers.
   const Filter& filter() const { return filter_; }
   const Exact& second_tier() const { return exact_; }
 
  private:
+  friend detail::BatchCalls<TwoTier>;
+  friend detail::FileCalls<TwoTier>;
+
+  explicit TwoTier(detail::FileReader& file)
+      : bypassed_(read_start(file)),
+        filter_(Filter::read_record(file)),
+        exact_(Exact::read_record(file)) {}
+
+  // Returns whether the filter is bypassed.
+  static bool read_start(detail::FileReader& file) {
+    file.begin(kind(), detail::kNoHash);
+    return file.number(0, 1) == 1;
+  }
+
+  void write(detail::FileWriter& file) const {
+    file.begin(kind(), detail::kNoHash, 0);
+    file.number(bypassed_ ? 1 : 0);
+    filter_.write_record(file);
+    exact_.write_record(file);
+  }
+
+  void renew_filter(std::size_t capacity) {
+    Options options = filter_.options();
+    options.capacity = capacity;
+    filter_ = Filter(detail::keys_of(exact_), options);
+    bypassed_ = false;
+  }
+
+  template <class Simd, class Batch>
+  void search(Batch keys, std::span<bool> found) const {
+    constexpr std::size_t kBlock = 512;
+    lookup_blocks<kBlock>(keys, found, [this](Batch block, bool* answers) {
+      std::array<std::string_view, kBlock> pending;
+      for (std::size_t i = 0; i < block.size(); ++i) pending[i] = block[i];
+      const Keys all = Keys(pending).first(block.size());
+      if (bypassed_) return look_up(exact_, all, {answers, all.size()});
+      look_up(filter_, all, {answers, all.size()});
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        pending[count] = all[i];
+        count += answers[i];
+      }
+      std::array<bool, kBlock + 1> confirmed{};
+      look_up(exact_, all.first(count), confirmed);
+      for (std::size_t i = 0, next = 0; i < all.size(); ++i) {
+        answers[i] &= confirmed[std::exchange(next, next + answers[i])];
+      }
+    });
+  }
+
   template <class Tier>
   static void look_up(const Tier& tier, Keys keys, std::span<bool> found) {
     if constexpr (BatchLookup<Tier>) {
       tier.contains_batch(keys, found);
     } else {
-      check_room(keys, found);
       for (std::size_t i = 0; i < keys.size(); ++i) found[i] = tier.contains(keys[i]);
     }
   }
 
+  bool bypassed_ = false;
   Filter filter_;
   Exact exact_;
-  bool bypassed_ = false;
 };
 
 }  // namespace memberbench

@@ -8,11 +8,11 @@
 
 #include "datasets/input_error.h"
 #include "datasets/key_files/key_reader.h"
-#include "datasets/key_files/key_text.h"
 #include "datasets/key_files/line_kinds.h"
 #include "datasets/key_files/row_reader.h"
 #include "datasets/queries/absent_keys.h"
 #include "datasets/seen_keys.h"
+#include "structures/keys.h"
 
 namespace memberbench {
 namespace {

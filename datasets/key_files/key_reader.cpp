@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "datasets/key_files/key_text.h"
+#include "structures/fold_case.h"
 #include "structures/options.h"
 
 namespace memberbench {
@@ -22,9 +22,9 @@ void KeyReader::take(std::string_view text, std::size_t line, bool was_padded) {
   was_padded |= key.size() != text.size();
   std::optional<std::string> plain;
   if (file.fold_case && key.size() <= kMaxKeyLength) {
-    plain = folded(key);
+    plain = fold_case(key);
     if (!plain) refuse(line, "is not UTF-8, which --fold-case needs; save the file as UTF-8");
-    key = trimmed(*plain);
+    key = *plain;
   }
   if (key.size() > kMaxKeyLength) refuse(line, kKeyTooLong);
   if (key.empty()) {

@@ -10,7 +10,7 @@
 #include <regex>
 #include <vector>
 
-#include "datasets/key_files/key_text.h"
+#include "structures/keys.h"
 
 namespace memberbench {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "datasets/key_files/key_reader.h"
-#include "datasets/key_files/key_text.h"
 #include "datasets/key_files/line_kinds.h"
+#include "structures/keys.h"
 
 namespace memberbench {
 namespace {

@@ -1,8 +1,8 @@
 
 
 #include "datasets/key_files/key_reader.h"
-#include "datasets/key_files/key_text.h"
 #include "datasets/key_files/line_kinds.h"
+#include "structures/keys.h"
 #include "structures/options.h"
 
 namespace memberbench {

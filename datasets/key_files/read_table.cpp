@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "datasets/key_files/key_reader.h"
-#include "datasets/key_files/key_text.h"
 #include "datasets/key_files/line_kinds.h"
 #include "datasets/key_files/row_reader.h"
+#include "structures/keys.h"
 
 namespace memberbench {
 namespace {

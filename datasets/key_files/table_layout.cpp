@@ -8,9 +8,9 @@
 #include <tuple>
 
 #include "datasets/input_error.h"
-#include "datasets/key_files/key_text.h"
 #include "datasets/key_files/line_kinds.h"
 #include "datasets/key_files/row_reader.h"
+#include "structures/fold_case.h"
 
 namespace memberbench {
 namespace {
@@ -41,7 +41,7 @@ bool is_record(char separator, std::string_view line, const Fields& fields) {
 
 std::string as_name(std::string_view text) {
   text.remove_prefix(text.size() > 1 && text[0] == '#' ? 1 : 0);
-  return std::string(trimmed(folded(text).value_or(std::string(text))));
+  return fold_case(text).value_or(std::string(trimmed(text)));
 }
 
 std::vector<std::size_t> places_of(const std::string& column, const Fields& fields) {

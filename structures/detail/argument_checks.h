@@ -17,9 +17,11 @@ inline void check_capacity(std::size_t keys) {
   if (keys > std::size_t{1} << 48) throw std::length_error("the capacity is over 2^48 keys");
 }
 
+inline bool is_valid_fpr(double fpr) { return fpr >= kMinFpr && fpr < 1; }
+
 // Rates above one half are met by the filter for one half; the sizing formulas fail beyond it.
 inline double checked_fpr(double fpr) {
-  if (fpr >= kMinFpr && fpr < 1) return std::min(fpr, 0.5);
+  if (is_valid_fpr(fpr)) return std::min(fpr, 0.5);
   throw std::invalid_argument("the false-positive rate must be at least 1e-9 and below 1");
 }
 

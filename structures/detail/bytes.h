@@ -26,6 +26,10 @@ void store(void* to, T value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+inline unsigned lowest_set_bit(std::uint32_t bits) {
+  return static_cast<unsigned>(std::countr_zero(bits));
+}
+
 // It takes one comparison, since a length below kLeast wraps around to a huge number.
 template <std::size_t kLeast, std::size_t kMost>
 bool has_length_between(std::string_view key) {

@@ -10,7 +10,7 @@
 
 #include "../suite/scratch.h"
 #include "datasets/input_error.h"
-#include "datasets/key_files/key_text.h"
+#include "structures/keys.h"
 
 namespace memberbench::test {
 namespace {

@@ -6,7 +6,6 @@
 #include "structures/blocked_bloom.h"
 #include "structures/cuckoo_filter.h"
 #include "structures/detail/hashing/mixing.h"
-#include "structures/detail/simd/slot_matcher.h"
 #include "structures/hash.h"
 #include "structures/packed_set.h"
 #include "structures/pipeline.h"

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <optional>
+
+#include "../bytes.h"
 
 namespace memberbench::detail {
 
@@ -38,7 +39,7 @@ std::optional<CuckooPlace<Bucket>> free_a_slot(Bucket first, Bucket second, Othe
       vacancies |= free(reached[next + i]) << kCuckooSlots * i;
     if (vacancies == 0) continue;
 
-    const std::size_t vacancy = std::countr_zero(vacancies);
+    const std::size_t vacancy = lowest_set_bit(vacancies);
     std::size_t step = next + vacancy / kCuckooSlots;
     Place hole{reached[step], vacancy % kCuckooSlots};
     for (; step >= 2; step = (step - 2) / kCuckooSlots) {

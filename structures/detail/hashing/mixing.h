@@ -15,6 +15,10 @@ inline Words multiply(std::uint64_t a, std::uint64_t b) {
   Words product;
   asm("mulx %3, %0, %1" : "=r"(product.low), "=r"(product.high) : "%d"(a), "rm"(b));
   return product;
+#elif defined(__x86_64__) && !defined(__clang__)
+  Words product;
+  asm("mulq %3" : "=a"(product.low), "=d"(product.high) : "%0"(a), "rm"(b) : "cc");
+  return product;
 #else
   const __uint128_t product = static_cast<__uint128_t>(a) * b;
   return {static_cast<std::uint64_t>(product), static_cast<std::uint64_t>(product >> 64)};

@@ -1,18 +1,31 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 #include "../../hash.h"
 #include "../bytes.h"
-#include "../simd/slot_matcher.h"
 #include "slot_table.h"
 
 namespace memberbench::detail {
 
-// How a PackedSet turns keys into 16-byte slots, and the arena for those too long to be one.
+// Returns four_pieces() with the size in place of byte 8, which below 16 bytes repeats another.
+inline Vector16 pieces_with_size(const char* key, std::size_t size) {
+  using Pieces = std::uint32_t __attribute__((vector_size(16)));
+  using Bytes = std::uint8_t __attribute__((vector_size(16)));
+  const auto [a, b, c, d] = four_pieces(key, size);
+  auto bytes = reinterpret_cast<Bytes>(Pieces{a, b, c, d});
+  bytes[8] = static_cast<std::uint8_t>(size);
+#if defined(__x86_64__)
+  asm("" : "+x"(bytes));  // Without it, GCC builds the halves a second time in scalar registers.
+#endif
+  return reinterpret_cast<Vector16>(bytes);
+}
+
+// How a PackedSet turns keys into 16-byte slots, and back.
 //
 // The low four bits of a slot's high word are the length of a short key (1 to 15 bytes), whose
 // bytes fill the rest. For any other key they are 0: the low word is its hash, made odd so as never
@@ -34,6 +47,24 @@ struct PackedSlots {
   static bool fits_fast_path(std::string_view key) { return has_length_between<4, 15>(key); }
   static bool is_long(Slot slot) { return (slot[1] & kLengthBits) == 0 && slot[0] != 0; }
 
+  static std::size_t offset_of(Slot slot) { return slot[1] >> kOffsetShift; }
+  static std::size_t long_length(Slot slot) { return static_cast<std::uint16_t>(slot[1] >> 8); }
+
+  // Puts the key of a short slot together in `room`, and returns it. For any other it is empty.
+  static std::string_view short_key(Slot slot, std::array<char, 16>& room) {
+    const std::size_t size = slot[1] & kLengthBits;
+    const auto pieces = std::bit_cast<std::array<std::uint32_t, 4>>(slot);
+    const std::size_t step = (size >> 3) << 2;
+    // The third piece goes first, so that others cover the byte that has become the size.
+    if (size >= 4) {
+      store(&room[size - step - 4], pieces[2]);
+      store(&room[step], pieces[1]);
+      store(&room[size - 4], pieces[3]);
+    }
+    store(room.data(), pieces[0]);
+    return {room.data(), size};
+  }
+
   Probe locate_fast(std::string_view key) const {
     return with_hash(pieces_with_size(key.data(), key.size()));
   }
@@ -45,6 +76,28 @@ struct PackedSlots {
       return with_hash(Slot{short_key_words(key.data(), key.size()).low, key.size()});
     const std::uint64_t hash = hasher(key) | 1;
     return {Slot{hash, key.size() << 8}, hash};
+  }
+
+  struct Census {
+    std::size_t keys = 0;
+    std::size_t long_bytes = 0;
+    std::size_t arena_end = 0;  // No long key goes beyond this.
+  };
+
+  // Counts what the buckets hold. It takes no branch, since it reads the whole of an opened file.
+  static Census census_of(std::span<const SlotTable::Bucket> buckets) {
+    Census census;
+    for (const SlotTable::Bucket& bucket : buckets) {
+      for (const Slot slot : bucket.slots) {
+        const bool has_length = (slot[1] & kLengthBits) != 0;
+        const std::size_t if_long = -(std::size_t{!has_length} & std::size_t{slot[0] != 0});
+        census.keys += has_length | (slot[0] != 0);
+        census.long_bytes += long_length(slot) & if_long;
+        census.arena_end =
+            std::max(census.arena_end, (offset_of(slot) + long_length(slot)) & if_long);
+      }
+    }
+    return census;
   }
 
   // Returns the function with which a SlotTable finds the hash of a slot.
@@ -59,52 +112,6 @@ struct PackedSlots {
 
  private:
   Probe with_hash(Slot slot) const { return {slot, hasher.quick({slot[0], slot[1]})}; }
-};
-
-// The bytes of a PackedSet's long keys, end to end.
-class KeyArena {
- public:
-  using Slot = PackedSlots::Slot;
-
-  std::string_view key_of(Slot slot) const {
-    return {bytes_.data() + (slot[1] >> PackedSlots::kOffsetShift),
-            static_cast<std::uint16_t>(slot[1] >> 8)};
-  }
-
-  // Returns the slot with the offset that the next key will get.
-  Slot point_at_end(Slot slot) const {
-    return Slot{slot[0], (slot[1] & ((1U << PackedSlots::kOffsetShift) - 1)) |
-                             bytes_.size() << PackedSlots::kOffsetShift};
-  }
-
-  void append(std::string_view key) { bytes_.insert(bytes_.end(), key.begin(), key.end()); }
-  void forget(std::string_view key) { garbage_ += key.size(); }
-  void reserve(std::size_t bytes) { bytes_.reserve(bytes); }
-  void shrink_to_fit() { bytes_.shrink_to_fit(); }
-  bool has_room(std::string_view key) const {
-    return bytes_.size() + key.size() <= bytes_.capacity();
-  }
-
-  // Erased keys are dropped once that is worth a walk through the whole table.
-  [[gnu::noinline]] void make_room(std::string_view key, SlotTable& table) {
-    if (garbage_ < std::max(bytes_.size() / 4, table.bucket_count()))
-      return reserve(2 * bytes_.size() + key.size());
-    KeyArena live;
-    live.reserve(2 * (bytes_.size() - garbage_) + key.size());
-    for (SlotTable::Bucket& bucket : table.buckets()) {
-      for (Slot& slot : bucket.slots) {
-        if (!PackedSlots::is_long(slot)) continue;
-        const std::string_view moving = key_of(slot);
-        slot = live.point_at_end(slot);
-        live.append(moving);
-      }
-    }
-    *this = std::move(live);
-  }
-
- private:
-  std::vector<char> bytes_;
-  std::size_t garbage_ = 0;
 };
 
 }  // namespace memberbench::detail

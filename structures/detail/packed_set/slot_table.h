@@ -5,13 +5,15 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "../../pipeline.h"
 #include "../bytes.h"
 #include "../hashing/cuckoo.h"
 #include "../hashing/line_for.h"
-#include "../simd/slot_matcher.h"
+#include "../simd/dispatch.h"
+#include "../storage/buffer.h"
+#include "../storage/file_reader.h"
+#include "../storage/file_writer.h"
 #include "sieve.h"
 
 namespace memberbench::detail {
@@ -24,8 +26,8 @@ namespace memberbench::detail {
 // had to go to its second bucket, so most searches can stop at the first.
 //
 // A table too large for the cache, but not by far, has a small Bloom filter of its hashes that does
-// fit, called the sieve. Most
-// searches for absent keys end there, as they do in the tags of a Swiss table.
+// fit, called the sieve. Most searches for absent keys end there, as they do in the tags of a Swiss
+// table.
 class SlotTable {
  public:
   using Slot = Vector16;
@@ -34,9 +36,12 @@ class SlotTable {
   static constexpr Slot kSpillBits{0, 0xf0};
 
   struct alignas(kCacheLine) Bucket {
-    Slot slots[kSlots]{};
+    Slot slots[kSlots];
 
-    unsigned match(Slot wanted) const { return SlotMatcher(wanted, ~kSpillBits).which(slots); }
+    template <class Simd>
+    unsigned match(Slot wanted) const {
+      return Simd::match_slots(slots, wanted, ~kSpillBits);
+    }
     Slot get(std::size_t i) const { return slots[i] & ~kSpillBits; }
     void put(std::size_t i, Slot slot) { slots[i] = slot | (slots[i] & kSpillBits); }
 
@@ -44,7 +49,8 @@ class SlotTable {
       return (load<std::uint8_t>(spill_byte(hash)) >> spill_bit(hash) & 1) != 0;
     }
     void note_spill(std::uint64_t hash, bool spills) {
-      *const_cast<std::uint8_t*>(spill_byte(hash)) |= unsigned{spills} << spill_bit(hash);
+      *const_cast<std::uint8_t*>(spill_byte(hash)) |=
+          static_cast<std::uint8_t>(unsigned{spills} << spill_bit(hash));
     }
 
    private:
@@ -56,16 +62,45 @@ class SlotTable {
 
   using Place = CuckooPlace<const Bucket*>;
 
-  explicit SlotTable(std::size_t buckets) : SlotTable(buckets, Unfilled()) {
-    buckets_.resize(buckets);
+  // A default table is empty, and borrows its buckets.
+  SlotTable() : SlotTable(Buffer<Bucket>::zeros<2>()) {}
+  explicit SlotTable(std::size_t buckets) : SlotTable(Buffer<Bucket>(buckets)) {}
+
+  // Borrows the arrays of a file. Any contents are safe to search and to change.
+  explicit SlotTable(FileReader& file)
+      : buckets_(file.array<Bucket>()),
+        bytes_(buckets().size_bytes()),
+        sieve_{file.array<std::uint64_t>()} {
+    file.require(bytes_ > 0);
   }
+
+  void write(FileWriter& file) const {
+    file.array(buckets());
+    file.array(sieve_.words.items());
+  }
+
+  // It must be called before a table that borrows its arrays is changed.
+  void own() {
+    buckets_.own();
+    sieve_.words.own();
+  }
+
+  void clear() {
+    buckets_.clear();
+    sieve_.words.clear();
+    stale_ = 0;
+  }
+
+  std::size_t memory_bytes() const { return buckets_.memory_bytes() + sieve_.words.memory_bytes(); }
+  bool remembers_erased_slots() const { return stale_ > 0; }
 
   // Returns whether the buckets fit in a core's own cache.
   bool is_small() const { return bytes_ < 256 << 10; }
   bool has_sieve() const { return sieve_.is_on(); }
   bool may_hold(std::uint64_t hash) const { return !has_sieve() || sieve_.passes(hash); }
 
-  std::span<Bucket> buckets() { return buckets_; }
+  std::span<const Bucket> buckets() const { return buckets_.items(); }
+  std::span<Bucket> writable_buckets() { return buckets_.writable(); }
   std::size_t bucket_count() const { return bytes_ / sizeof(Bucket); }
 
   const Bucket& first(std::uint64_t hash) const { return line_for(hash, buckets_.data(), bytes_); }
@@ -74,18 +109,20 @@ class SlotTable {
     return first(std::rotl(hash, 32 * is_second));
   }
 
+  template <class Simd>
   bool holds(Slot slot, std::uint64_t hash) const {
-    return SlotMatcher(slot, ~kSpillBits).any(first(hash).slots, second(hash).slots);
+    return Simd::any_slot(first(hash).slots, second(hash).slots, slot, ~kSpillBits);
   }
 
   // Returns a bit for each slot that matches: four for the first bucket, then four for the second.
+  template <class Simd>
   unsigned match(Slot wanted, std::uint64_t hash, Slot mask = ~kSpillBits) const {
-    return SlotMatcher(wanted, mask).which(first(hash).slots, second(hash).slots);
+    return Simd::match_slots(first(hash).slots, second(hash).slots, wanted, mask);
   }
 
   // Returns the place that the lowest set bit of `matches`, a result of match(), stands for.
   Place place(unsigned matches, std::uint64_t hash) const {
-    const unsigned i = std::countr_zero(matches);
+    const unsigned i = lowest_set_bit(matches);
     return {&either(hash, i >= kSlots), i % kSlots};
   }
 
@@ -108,23 +145,24 @@ class SlotTable {
   }
 
   // Adds a slot if its first bucket alone shows that it is new and has room for it.
+  template <class Simd>
   bool add_to_first_bucket(Slot slot, std::uint64_t hash) {
     prefetch(&second(hash));
     Bucket& home = writable(first(hash));
-    const unsigned free = home.match(Slot{});
-    if (free == 0 || (home.match(slot) | unsigned{home.spilled(hash)}) != 0) [[unlikely]]
+    const unsigned free = home.match<Simd>(Slot{});
+    if (free == 0 || (home.match<Simd>(slot) | unsigned{home.spilled(hash)}) != 0) [[unlikely]]
       return false;
-    home.slots[std::countr_zero(free)] ^= slot;
+    home.slots[lowest_set_bit(free)] ^= slot;
     if (has_sieve()) sieve_.add(hash);
     return true;
   }
 
   // Adds a slot, moving others if need be. Returns false, with nothing moved, if there is no way.
-  template <class HashOf>
+  template <class Simd, class HashOf>
   bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
-    const unsigned free = match(Slot{}, hash);
+    const unsigned free = match<Simd>(Slot{}, hash);
     if (free != 0) [[likely]] {
-      toggle(free, slot, hash);
+      toggle<Simd>(free, slot, hash);
       writable(first(hash)).note_spill(hash, free % (1 << kSlots) == 0);
     } else if (!add_by_moving(slot, hash, hash_of)) {
       return false;
@@ -137,7 +175,7 @@ class SlotTable {
   // The sieve cannot forget one hash, so it is made anew once a third of what it holds is stale.
   template <class HashOf>
   void remove(unsigned matches, Slot slot, std::uint64_t hash, HashOf hash_of) {
-    toggle(matches, slot, hash);
+    toggle<CompiledSimd>(matches, slot, hash);
     if (has_sieve() && ++stale_ > bucket_count() * kSlots / 2) [[unlikely]]
       refill_sieve(hash_of);
   }
@@ -147,13 +185,13 @@ class SlotTable {
   // bucket if they can.
   template <class HashOf>
   [[gnu::noinline, gnu::flatten]] SlotTable doubled(HashOf hash_of) const {
-    SlotTable wider(2 * bucket_count(), Unfilled());
+    SlotTable wider(Buffer<Bucket>::uninitialised(2 * bucket_count()));
     // Left uninitialised, so that only the pages in use are ever faulted in.
     const auto spilled = std::make_unique_for_overwrite<Slot*[]>(bucket_count() * kSlots + 1);
     std::size_t spills = 0;
-    for (const Bucket& bucket : buckets_) {
-      Bucket* const pair = &wider.buckets_.emplace_back();
-      wider.buckets_.emplace_back();
+    Bucket* pair = wider.writable_buckets().data();
+    for (const Bucket& bucket : buckets()) {
+      pair[0] = pair[1] = {};
       for (std::size_t i = 0; i < kSlots; ++i) {
         const Slot slot = bucket.get(i);
         const std::uint64_t hash = hash_of(slot);
@@ -164,6 +202,7 @@ class SlotTable {
         spilled[spills] = &half.slots[i];
         spills += away & ((slot[0] | slot[1]) != 0);
       }
+      pair += 2;
     }
     pipeline(
         spills, [&](std::size_t i) { return hash_of(*spilled[i] & ~kSpillBits); },
@@ -171,7 +210,7 @@ class SlotTable {
         [&](std::size_t i, std::uint64_t hash) {
           const Slot slot = *spilled[i] & ~kSpillBits;
           *spilled[i] &= kSpillBits;
-          wider.move_in(wider.place(wider.match(Slot{}, hash), hash), slot, hash);
+          wider.move_in(wider.place(wider.match<CompiledSimd>(Slot{}, hash), hash), slot, hash);
         });
     if (wider.has_sieve()) wider.refill_sieve(hash_of);
     return wider;
@@ -180,15 +219,13 @@ class SlotTable {
  private:
   static constexpr std::size_t kSieveUpTo = 80 << 20;  // beyond it the sieve is out of cache too
 
-  struct Unfilled {};
-
-  SlotTable(std::size_t buckets, Unfilled /*tag*/)
-      : bytes_(buckets * sizeof(Bucket)),
-        sieve_(!is_small() && bytes_ <= kSieveUpTo ? buckets * kSlots : 0) {
-    buckets_.reserve(buckets);
+  explicit SlotTable(Buffer<Bucket> lines)
+      : buckets_(std::move(lines)), bytes_(buckets().size_bytes()) {
+    if (!is_small() && bytes_ <= kSieveUpTo)
+      sieve_.words = Buffer<std::uint64_t>(bucket_count() * kSlots / sizeof(std::uint64_t));
   }
 
-  Bucket& writable(const Bucket& bucket) { return buckets_[&bucket - buckets_.data()]; }
+  Bucket& writable(const Bucket& bucket) { return buckets_.writable(bucket); }
 
   template <class HashOf>
   const Bucket* other(Place at, HashOf hash_of) const {
@@ -196,8 +233,9 @@ class SlotTable {
     return &either(hash, &first(hash) == at.bucket);
   }
 
+  template <class Simd>
   void toggle(unsigned matches, Slot slot, std::uint64_t hash) {
-    toggle_slot(writable(first(hash)).slots, writable(second(hash)).slots, matches, slot);
+    Simd::toggle_slot(writable(first(hash)).slots, writable(second(hash)).slots, matches, slot);
   }
 
   void move_in(Place to, Slot slot, std::uint64_t hash) {
@@ -207,29 +245,30 @@ class SlotTable {
   }
 
   template <class HashOf>
-  [[gnu::noinline, gnu::flatten]] bool add_by_moving(Slot slot, std::uint64_t hash,
-                                                     HashOf hash_of) {
-    const auto hole = free_a_slot(
-        &first(hash), &second(hash), [&](Place at) { return other(at, hash_of); },
-        [](const Bucket* bucket) { return bucket->match(Slot{}); },
-        [&](Place from, Place to) {
-          const Slot moving = from.bucket->get(from.slot);
-          move_in(to, moving, hash_of(moving));
-        });
-    if (hole) move_in(*hole, slot, hash);
-    return hole.has_value();
+  bool add_by_moving(Slot slot, std::uint64_t hash, HashOf hash_of) {
+    return with_best_simd([=, this]<class Simd>() {
+      const auto hole = free_a_slot(
+          &first(hash), &second(hash), [&](Place at) { return other(at, hash_of); },
+          [](const Bucket* bucket) { return bucket->match<Simd>(Slot{}); },
+          [&](Place from, Place to) {
+            const Slot moving = from.bucket->get(from.slot);
+            move_in(to, moving, hash_of(moving));
+          });
+      if (hole) move_in(*hole, slot, hash);
+      return hole.has_value();
+    });
   }
 
   template <class HashOf>
   [[gnu::noinline, gnu::flatten]] void refill_sieve(HashOf hash_of) {
     stale_ = 0;
-    sieve_.clear();
-    for (const Bucket& bucket : buckets_) {
+    sieve_.words.clear();
+    for (const Bucket& bucket : buckets()) {
       for (std::size_t i = 0; i < kSlots; ++i) sieve_.add(hash_of(bucket.get(i)));
     }
   }
 
-  std::vector<Bucket> buckets_;
+  Buffer<Bucket> buckets_;
   std::size_t bytes_;  // of the buckets, kept so that lookups need not work it out
   Sieve sieve_;
   std::size_t stale_ = 0;

@@ -2,18 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <string_view>
-#include <vector>
 
 #include "../../hash.h"
 #include "../../keys.h"
 #include "../../pipeline.h"
 #include "../bytes.h"
-#include "../simd/matching.h"
+#include "../simd/dispatch.h"
 
 namespace memberbench::detail {
 
@@ -43,10 +42,7 @@ class TrieLeaf {
     const std::size_t capacity = bytes + std::min(bytes * spare_keys / keys.size(), kMaxBytes / 8);
     const std::size_t groups = (keys.size() + spare_keys + kGroupLoad - 1) / kGroupLoad;
     const std::size_t marks = (keys.size() + kMarkEvery - 1) / kMarkEvery;
-    auto* block = static_cast<char*>(::operator new(
-        groups * sizeof(Group) + sizeof(Header) + capacity + marks * sizeof(Offset), kAlignment));
-
-    const TrieLeaf leaf(block + groups);
+    const TrieLeaf leaf = allocate(groups, block_size(groups, capacity, marks));
     std::uninitialized_value_construct_n(leaf.groups(), groups);
     new (&leaf.header()) Header{.capacity = static_cast<std::uint32_t>(capacity),
                                 .sorted_bytes = static_cast<std::uint32_t>(bytes),
@@ -62,6 +58,19 @@ class TrieLeaf {
     return leaf;
   }
 
+  TrieLeaf copy() const {
+    if (block_size() == 0) return none();
+    const TrieLeaf leaf = allocate(group_count(), block_size());
+    std::memcpy(leaf.groups(), groups(), block_size());
+    return leaf;
+  }
+
+  // Returns the size of the leaf's block, which is 0 for none().
+  std::size_t block_size() const {
+    return header().capacity == 0 ? 0
+                                  : block_size(group_count(), header().capacity, header().marks);
+  }
+
   void destroy() const {
     if (header().capacity > 0) ::operator delete(groups(), kAlignment);
   }
@@ -73,17 +82,19 @@ class TrieLeaf {
   explicit TrieLeaf(void* handle) : handle_(static_cast<char*>(handle)) {}
   void* handle() const { return handle_; }
 
+  template <class Simd = CompiledSimd>
   bool contains(std::string_view suffix, std::uint64_t hash) const {
-    return find(suffix, hash).group != nullptr;
+    return find<Simd>(suffix, hash).group != nullptr;
   }
 
   void prefetch_group(std::uint64_t hash) const { prefetch(groups() + home(hash)); }
 
   // Prefetches the likeliest record. Returns false if the key is certainly absent.
+  template <class Simd>
   bool prefetch_record(std::uint64_t hash) const {
     const Group& group = groups()[home(hash)];
-    const std::uint32_t matches = group.match(tag(hash));
-    const Offset offset = group.offsets[std::countr_zero(matches | 1U << (kSlots - 1))];
+    const std::uint32_t matches = group.match<Simd>(tag(hash));
+    const Offset offset = group.offsets[lowest_set_bit(matches | 1U << (kSlots - 1))];
     const char* record = records() + offset;
     const char* wanted = matches != 0 ? record : handle_;
     prefetch(wanted);
@@ -155,31 +166,40 @@ class TrieLeaf {
     std::uint8_t overflow;  // a bit for each eighth of the hashes that went on to the next group
     std::array<Offset, kSlots> offsets;
 
+    template <class Simd = CompiledSimd>
     std::uint32_t match(std::uint8_t wanted) const {
-      return match_32(this, wanted) & ((1U << kSlots) - 1);
+      return Simd::match_32(this, wanted) & ((1U << kSlots) - 1);
     }
   };
 
   struct Header {
     std::uint32_t capacity;
     std::uint32_t sorted_bytes;
-    std::uint32_t used_bytes;
+    std::uint32_t used_bytes = 0;
     std::uint16_t room;  // how many more records may be appended
     std::uint16_t marks;
-    std::uint16_t live;
-    std::uint16_t dead;
+    std::uint16_t live = 0;
+    std::uint16_t dead = 0;
   };
 
   struct Empty {
     Group group;
     Header header;
   };
-  static inline Empty shared_empty;
+  static Empty shared_empty;
 
   struct Place {
     Group* group;
-    int slot;
+    unsigned slot;
   };
+
+  static std::size_t block_size(std::size_t groups, std::size_t capacity, std::size_t marks) {
+    return groups * sizeof(Group) + sizeof(Header) + capacity + marks * sizeof(Offset);
+  }
+
+  static TrieLeaf allocate(std::size_t groups, std::size_t bytes) {
+    return TrieLeaf(static_cast<char*>(::operator new(bytes, kAlignment)) + groups);
+  }
 
   static std::size_t low_bits(const void* pointer) {
     return reinterpret_cast<std::uintptr_t>(pointer) % kCacheLine;
@@ -187,7 +207,9 @@ class TrieLeaf {
   static std::uint8_t tag(std::uint64_t hash) {
     return std::max<std::uint8_t>(static_cast<std::uint8_t>(hash), 1);
   }
-  static unsigned overflow_bit(std::uint64_t hash) { return 1U << (hash >> 8 & 7); }
+  static std::uint8_t overflow_bit(std::uint64_t hash) {
+    return static_cast<std::uint8_t>(1U << (hash >> 8 & 7));
+  }
 
   std::size_t group_count() const { return low_bits(handle_); }
   std::size_t home(std::uint64_t hash) const { return (hash >> 32) * group_count() >> 32; }
@@ -210,11 +232,13 @@ class TrieLeaf {
   std::size_t after(std::size_t at) const { return at + record_size(text(at).size()); }
 
   // The search ends: a leaf takes fewer records than it has slots, so some group never overflows.
+  template <class Simd = CompiledSimd>
   Place find(std::string_view suffix, std::uint64_t hash) const {
     for (std::size_t index = home(hash);; index = next(index)) {
       Group& group = groups()[index];
-      for (std::uint32_t matches = group.match(tag(hash)); matches != 0; matches &= matches - 1) {
-        const int slot = std::countr_zero(matches);
+      for (std::uint32_t matches = group.match<Simd>(tag(hash)); matches != 0;
+           matches &= matches - 1) {
+        const unsigned slot = lowest_set_bit(matches);
         if (same_key(text(group.offsets[slot]), suffix)) return {&group, slot};
       }
       if ((group.overflow & overflow_bit(hash)) == 0) [[likely]]
@@ -229,7 +253,7 @@ class TrieLeaf {
     }
     Header& head = header();
     Group& group = groups()[index];
-    const int slot = std::countr_zero(group.match(0));
+    const unsigned slot = lowest_set_bit(group.match(0));
     group.tags[slot] = tag(hash);
     group.offsets[slot] = static_cast<Offset>(head.used_bytes);
 
@@ -238,7 +262,7 @@ class TrieLeaf {
     store(record, static_cast<std::uint8_t>(std::min<std::size_t>(suffix.size(), kLong)));
     if (suffix.size() >= kLong) store(record + 1, static_cast<std::uint16_t>(suffix.size()));
     suffix.copy(record + size - suffix.size(), suffix.size());
-    head.used_bytes += size;
+    head.used_bytes += static_cast<std::uint32_t>(size);
     --head.room;
     ++head.live;
   }
@@ -262,5 +286,7 @@ class TrieLeaf {
 
   char* handle_;
 };
+
+inline constinit TrieLeaf::Empty TrieLeaf::shared_empty{};
 
 }  // namespace memberbench::detail

@@ -12,6 +12,7 @@
 #include "../../keys.h"
 #include "../../pipeline.h"
 #include "../key_order.h"
+#include "../storage/buffer.h"
 #include "leaf.h"
 
 namespace memberbench::detail {
@@ -26,8 +27,37 @@ class alignas(kCacheLine) TrieNode {
   using Slot = void*;
 
   explicit TrieNode(std::string_view shared = {}) : prefix(shared) {}
-  TrieNode(const TrieNode&) = delete;
-  TrieNode& operator=(const TrieNode&) = delete;
+
+  TrieNode(const TrieNode& other) : TrieNode(other.prefix) {
+    for (std::vector<std::pair<TrieNode*, const TrieNode*>> jobs{{this, &other}}; !jobs.empty();) {
+      const auto [copy, original] = jobs.back();
+      jobs.pop_back();
+      copy->is_key = original->is_key;
+      const std::span<Slot> from = original->slots();
+      if (!from.empty()) copy->widen(original->byte_of(0), original->byte_of(from.size() - 1));
+      for (std::size_t i = 0; i < from.size(); ++i) {
+        Slot& to = copy->slots_[i];
+        if (const TrieNode* child = node_in(from[i])) {
+          to = new TrieNode(child->prefix);
+          jobs.emplace_back(node_in(to), child);
+        } else {
+          to = original->starts_run(i) ? TrieLeaf(from[i]).copy().handle() : copy->slots_[i - 1];
+        }
+      }
+    }
+  }
+
+  TrieNode(TrieNode&& other) noexcept { *this = std::move(other); }
+
+  // The other node takes what this one held, and frees it in the end.
+  TrieNode& operator=(TrieNode&& other) noexcept {
+    std::swap(slots_, other.slots_);
+    std::swap(count_, other.count_);
+    std::swap(first_byte_, other.first_byte_);
+    std::swap(is_key, other.is_key);
+    prefix.swap(other.prefix);
+    return *this;
+  }
 
   // Without recursion or allocation: nested keys make a trie as deep as they are long.
   ~TrieNode() {
@@ -51,13 +81,35 @@ class alignas(kCacheLine) TrieNode {
   std::uint8_t byte_of(std::size_t index) const {
     return static_cast<std::uint8_t>(first_byte_ + index);
   }
-  Slot& slot(std::uint8_t byte) { return slots_[byte - first_byte_]; }
+  Slot& slot(std::uint8_t byte) { return slots_[index_of(byte)]; }
+  bool starts_run(std::size_t index) const {
+    return index == 0 || slots_[index] != slots_[index - 1];
+  }
+
+  // Returns the bytes of all that the node owns. It looks at each node and leaf below it.
+  std::size_t owned_bytes() const {
+    std::size_t bytes = 0;
+    for (std::vector<const TrieNode*> nodes{this}; !nodes.empty();) {
+      const TrieNode& node = *nodes.back();
+      nodes.pop_back();
+      bytes += heap_bytes(node.prefix) + heap_bytes(node.slots().size_bytes());
+      for (std::size_t i = 0; i < node.count_; ++i) {
+        if (const TrieNode* child = node_in(node.slots_[i])) {
+          nodes.push_back(child);
+          bytes += heap_bytes(sizeof *child);
+        } else if (node.starts_run(i)) {
+          bytes += heap_bytes(TrieLeaf(node.slots_[i]).block_size());
+        }
+      }
+    }
+    return bytes;
+  }
 
   // Makes sure that there are slots from `low` to `high`.
   void widen(unsigned low, unsigned high) {
     if (count_ > 0) {
       low = std::min<unsigned>(low, first_byte_);
-      high = std::max<unsigned>(high, first_byte_ + count_ - 1);
+      high = std::max<unsigned>(high, byte_of(count_ - 1U));
     }
     const unsigned count = high - low + 1;
     if (count == count_) return;
@@ -71,7 +123,7 @@ class alignas(kCacheLine) TrieNode {
   // Returns the adjacent slots that hold what `byte`'s does.
   std::span<Slot> run(std::uint8_t byte) {
     const std::span<Slot> all = slots();
-    std::size_t first = byte - first_byte_;
+    std::size_t first = index_of(byte);
     std::size_t end = first + 1;
     while (first > 0 && all[first - 1] == all[first]) --first;
     while (end < all.size() && all[end] == all[first]) ++end;
@@ -96,7 +148,8 @@ class alignas(kCacheLine) TrieNode {
     TrieNode fresh;
     fresh.fill(suffixes, hasher);
     const TrieLeaf old(slot(byte));
-    for (Slot& each : run(byte)) each = fresh.at(byte_of(&each - slots_.get()));
+    for (Slot& each : run(byte))
+      each = fresh.at(byte_of(static_cast<std::size_t>(&each - slots_.get())));
     fresh.count_ = 0;
     old.destroy();
   }
@@ -117,6 +170,8 @@ class alignas(kCacheLine) TrieNode {
     std::size_t depth;
   };
 
+  std::size_t index_of(std::uint8_t byte) const { return std::size_t{byte} - first_byte_; }
+
   // Returns how many of the keys, from the first, one leaf can take.
   static std::size_t leaf_limit(Keys keys, std::size_t depth) {
     const std::size_t most = std::min(keys.size(), TrieLeaf::kMaxKeys);
@@ -133,10 +188,9 @@ class alignas(kCacheLine) TrieNode {
     if (is_key) keys = keys.subspan(1);
     if (keys.empty()) return;
     const auto byte = [depth](std::string_view key) { return byte_at(key, depth); };
-    const auto count_below = [&](unsigned bound) -> std::size_t {
-      return std::partition_point(keys.begin(), keys.end(),
-                                  [&](std::string_view key) { return byte(key) < bound; }) -
-             keys.begin();
+    const auto count_below = [&](unsigned bound) {
+      const auto is_below = [&](std::string_view key) { return byte(key) < bound; };
+      return Keys(keys.begin(), std::ranges::partition_point(keys, is_below)).size();
     };
     widen(byte(keys.front()), byte(keys.back()));
 
@@ -161,14 +215,12 @@ class alignas(kCacheLine) TrieNode {
 
   // Destroys the leaves, and puts the child nodes at the front of the list `to_delete`.
   TrieNode* release_children(TrieNode* to_delete) {
-    Slot previous = nullptr;
-    for (Slot each : slots()) {
-      if (TrieNode* child = node_in(each)) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (TrieNode* child = node_in(slots_[i])) {
         child->next_to_delete_ = std::exchange(to_delete, child);
-      } else if (each != previous) {
-        TrieLeaf(each).destroy();
+      } else if (starts_run(i)) {
+        TrieLeaf(slots_[i]).destroy();
       }
-      previous = each;
     }
     count_ = 0;
     return to_delete;

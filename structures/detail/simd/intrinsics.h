@@ -1,10 +1,19 @@
 #pragma once
 
-// This folder has the few vector operations that the structures use. Each gives the same result on
-// every instruction set, and no structure's layout depends on which one is in use.
+#include <cstdint>
 
-#if defined(__SSE2__)
+#if defined(__x86_64__)
 #include <immintrin.h>
 #elif defined(__ARM_NEON)
 #include <arm_neon.h>
 #endif
+#if defined(__ARM_FEATURE_SVE)
+#include <arm_sve.h>
+#endif
+
+namespace memberbench::detail {
+
+// Sixteen bytes that stay in a vector register.
+using Vector16 = std::uint64_t __attribute__((vector_size(16)));
+
+}  // namespace memberbench::detail

@@ -1,17 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
 
 #include "../../hash.h"
 #include "../../keys.h"
 #include "../../pipeline.h"
 #include "../bytes.h"
 #include "../key_order.h"
-#include "../simd/matching.h"
 
 namespace memberbench::detail {
 
@@ -44,7 +44,8 @@ class alignas(kCacheLine) TreeLeaf {
     if (count_ > 0) sorted[0].copy(to, starts_[0]);
     for (std::size_t i = 0; i < count_; ++i) {
       tags_[i] = tag(sorted[i], hasher);
-      starts_[i + 1] = starts_[i] + sorted[i].copy(to + starts_[i], kMaxKeyLength, starts_[0]);
+      const std::size_t length = sorted[i].copy(to + starts_[i], kMaxKeyLength, starts_[0]);
+      starts_[i + 1] = static_cast<std::uint16_t>(starts_[i] + length);
     }
   }
 
@@ -53,7 +54,14 @@ class alignas(kCacheLine) TreeLeaf {
   std::string_view suffix(std::size_t i) const {
     return {text() + starts_[i], text() + starts_[i + 1]};
   }
-  const TreeLeaf* next() const { return this + lines(starts_[count_]); }
+  // No key of the leaf is longer than this.
+  std::size_t text_size() const { return starts_[count_]; }
+  std::size_t line_count() const { return lines(text_size()); }
+
+  // A leaf from a file must pass this before anything else is asked of it.
+  bool is_well_formed() const {
+    return count_ <= kMaxKeys && std::is_sorted(starts_.begin(), starts_.begin() + count_ + 1);
+  }
 
   // Prefetches enough lines for a typical leaf of short keys. Neighbouring lines arrive almost
   // together.
@@ -67,9 +75,10 @@ class alignas(kCacheLine) TreeLeaf {
   }
 
   // Prefetches the likeliest key. Returns false if no key has the tag.
+  template <class Simd>
   bool prefetch_key(std::uint8_t key_tag) const {
-    const std::uint32_t matches = match(key_tag);
-    const std::size_t i = std::countr_zero(matches | 1U << (kMaxKeys - 1));
+    const std::uint32_t matches = match<Simd>(key_tag);
+    const std::size_t i = lowest_set_bit(matches | 1U << (kMaxKeys - 1));
     const std::size_t wanted = matches != 0 ? SIZE_MAX : 0;  // otherwise this line once more
     for (const std::size_t at :
          {std::size_t{0}, std::size_t{starts_[i]}, starts_[i] + kWideCopy - 1}) {
@@ -78,9 +87,10 @@ class alignas(kCacheLine) TreeLeaf {
     return matches != 0;
   }
 
+  template <class Simd>
   bool contains(std::string_view key, std::uint8_t key_tag) const {
-    for (std::uint32_t matches = match(key_tag); matches != 0; matches &= matches - 1) {
-      const std::string_view tail = suffix(std::countr_zero(matches));
+    for (std::uint32_t matches = match<Simd>(key_tag); matches != 0; matches &= matches - 1) {
+      const std::string_view tail = suffix(lowest_set_bit(matches));
       if (starts_[0] + tail.size() == key.size() && spells(key, prefix(), tail)) return true;
     }
     return false;
@@ -96,8 +106,7 @@ class alignas(kCacheLine) TreeLeaf {
     // By slices, which compare as integers; then through the ties, if there can be any.
     const std::uint64_t wanted = sort_slice(key, 0);
     const auto below = [&](std::size_t n) {
-      return slice_of(load<std::uint64_t>(text() + starts_[n]), starts_[n + 1] - starts_[n]) <
-             wanted;
+      return slice_of(load<std::uint64_t>(text() + starts_[n]), suffix(n).size()) < wanted;
     };
     std::size_t i = 0;
     for (std::size_t left = size(); left > 0; left /= 2)
@@ -129,13 +138,18 @@ class alignas(kCacheLine) TreeLeaf {
   }
 
   const char* text() const { return reinterpret_cast<const char*>(this + 1); }
+  template <class Simd>
   std::uint32_t match(std::uint8_t key_tag) const {
-    return match_32(this, key_tag) & ((1U << count_) - 1);
+    return Simd::match_32(this, key_tag) & ((1U << count_) - 1);
   }
 
   std::array<std::uint8_t, kMaxKeys> tags_{};
   std::array<std::uint16_t, kMaxKeys + 1> starts_{};  // of each suffix, and the end of the last
   std::uint8_t count_ = 0;
+  // Lines of text are kept in this type too, and a copy need not preserve padding, so it has none.
+  [[maybe_unused]] std::uint8_t unused_ = 0;
 };
+
+static_assert(std::has_unique_object_representations_v<TreeLeaf>);
 
 }  // namespace memberbench::detail

@@ -10,14 +10,13 @@
 #include "../../pipeline.h"
 #include "../bytes.h"
 #include "../key_order.h"
-#include "../simd/matching.h"
 #include "leaf.h"
 
 namespace memberbench::detail {
 
 // An inner node of a StaticTree, in two cache lines. It skips the `depth` bytes that all keys
 // below it share, and separates its children by the four bytes after them.
-struct alignas(2 * kCacheLine) TreeNode {
+struct alignas(kCacheLine) TreeNode {
   using Child = std::uint32_t;
 
   static constexpr std::size_t kFanOut = 16;
@@ -41,7 +40,10 @@ struct alignas(2 * kCacheLine) TreeNode {
     return static_cast<std::int32_t>(bytes >> 1) - (depth >= key.size());
   }
 
-  Child route(std::string_view key) const { return children[rank_among_15(this, slice(key))]; }
+  template <class Simd>
+  Child route(std::string_view key) const {
+    return children[Simd::rank_among_15(this, slice(key))];
+  }
 
   // Sets the depth and the bounds for these sorted keys, and returns the keys of each child.
   // Children are cut only between keys whose slices differ, so a search meets no ties.

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "detail/bytes.h"
+#include "detail/storage/buffer.h"
+#include "detail/storage/format.h"
+#include "draft_file.h"
+#include "hash.h"
+#include "pipeline.h"
+
+namespace memberbench {
+
+namespace detail {
+class FileReader;
+}
+
+// What was done to the keys before they were added. A file records it, because queries must get the
+// same treatment. `folded` stands for fold_case().
+enum class KeyForm : std::uint8_t { as_given, folded };
+
+// The bytes of a saved structure, whose header and checksum have been checked. A structure's open()
+// takes one. Each way to make it throws FileError if they are cut short, damaged or foreign.
+class SavedFile {
+ public:
+  // Maps the file. It may be renamed over or removed meanwhile, but must not be written to.
+  static SavedFile map(const std::filesystem::path& path) {
+    SavedFile file(path.string());
+    file.map_bytes();
+    file.check();
+    return file;
+  }
+
+  // Reads the file into memory, after which anything may happen to it.
+  static SavedFile read(const std::filesystem::path& path) {
+    SavedFile file(path.string());
+    file.map_bytes();
+    file.copy_bytes();
+    file.check();
+    return file;
+  }
+
+  // Uses the caller's bytes in place. They must outlive the structure, and not change. If they do
+  // not start at a multiple of 64, they are copied.
+  static SavedFile view(std::span<const std::byte> bytes) {
+    SavedFile file("these bytes");
+    file.bytes_ = {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    if (reinterpret_cast<std::uintptr_t>(bytes.data()) % kCacheLine != 0) file.copy_bytes();
+    file.check();
+    return file;
+  }
+
+  // Returns the name of the structure, such as "packed_set" or "blocked_bloom+radix_trie".
+  std::string_view kind() const { return text_at(sizeof(Header)); }
+  KeyForm key_form() const { return static_cast<KeyForm>(header().key_form); }
+  std::uint64_t version() const { return header().version; }
+  std::size_t file_bytes() const { return bytes_.size(); }
+
+ private:
+  friend detail::FileReader;
+  using Header = detail::FileHeader;
+
+  explicit SavedFile(std::string name) : name_(std::move(name)) {}
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw FileError("cannot open " + name_ + ": " + cause);
+  }
+
+  void map_bytes() {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    const int descriptor = ::open(name_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) refuse(std::generic_category().message(errno));
+    struct stat status {};
+    const bool is_regular = ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    const auto size = is_regular ? static_cast<std::size_t>(status.st_size) : 0;
+    void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    const int error = errno;
+    ::close(descriptor);
+    if (!is_regular) refuse("it is not a regular file");
+    if (size == 0) return;
+    if (start == MAP_FAILED) refuse(std::generic_category().message(error));
+    owner_ = std::shared_ptr<void>(start, [size](void* mapping) { ::munmap(mapping, size); });
+    bytes_ = {static_cast<const char*>(start), size};
+    detail::request_huge_pages(start, size);
+  }
+
+  void copy_bytes() {
+    using Block = std::array<char, detail::kArrayAlignment>;
+    const auto copy = std::make_shared<detail::Buffer<Block>>(
+        detail::Buffer<Block>::uninitialised(bytes_.size() / sizeof(Block) + 1));
+    char* const start = reinterpret_cast<char*>(copy->writable().data());
+    bytes_ = {start, bytes_.copy(start, bytes_.size())};
+    owner_ = copy;
+  }
+
+  Header header() const { return detail::load<Header>(bytes_.data()); }
+
+  void check() const {
+    using std::to_string;
+    const std::string_view magic(Header::kMagic.data(), Header::kMagic.size());
+    if (bytes_.empty()) refuse("it is empty");
+    if (!magic.starts_with(bytes_.substr(0, magic.size())))
+      refuse("it is not a structure that memberbench saved");
+    if (bytes_.size() < sizeof(Header)) refuse("it is cut short");
+    if (version() != Header::kVersion) {
+      refuse("it has version " + to_string(version()) +
+             " of the format, so it is damaged or needs a later memberbench");
+    }
+    if (header().file_bytes != bytes_.size()) {
+      refuse("it is cut short or damaged: it has " + to_string(bytes_.size()) +
+             " bytes, and should have " + to_string(header().file_bytes));
+    }
+    if (xxh3(bytes_.substr(detail::kChecksummedFrom)) != header().checksum)
+      refuse("it is damaged: its checksum does not match");
+    require(header().key_form <= static_cast<std::uint64_t>(KeyForm::folded) && !kind().empty());
+  }
+
+  void require(bool is_consistent) const {
+    if (!is_consistent) refuse("it is damaged: its parts do not fit together");
+  }
+
+  std::string_view bytes_at(std::size_t offset, std::uint64_t size) const {
+    require(offset <= bytes_.size() && size <= bytes_.size() - offset);
+    return bytes_.substr(offset, size);
+  }
+
+  std::uint64_t number_at(std::size_t offset) const {
+    return detail::load<std::uint64_t>(bytes_at(offset, sizeof(std::uint64_t)).data());
+  }
+
+  // A text is a short, printable name, so it is safe to put in a message.
+  std::string_view text_at(std::size_t offset) const {
+    const std::string_view text = bytes_at(offset + sizeof(std::uint64_t), number_at(offset));
+    require(text.size() <= 255 &&
+            std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; }));
+    return text;
+  }
+
+  std::string name_;
+  std::string_view bytes_;
+  std::shared_ptr<const void> owner_;  // This is null for the caller's bytes.
+};
+
+}  // namespace memberbench
