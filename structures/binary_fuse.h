@@ -103,7 +103,7 @@ class BinaryFuse : public detail::FilterContainer<detail::BinaryFuseState>,
   }
 
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     lookup_pipeline<32>(
         keys, found, [this](std::string_view key) { return locate(hash_of(key)); },
         [this](const Probe& probe) {

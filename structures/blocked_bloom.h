@@ -127,7 +127,7 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
   }
 
   template <class Simd>
-  static bool test(Probe probe, bool two_bits) {
+  MEMBERBENCH_INLINE static bool test(Probe probe, bool two_bits) {
     bool found = Simd::test_bits(probe.line->words.data(), probe.positions);
     if (two_bits)
       found &= Simd::test_bits(probe.line->words.data(), detail::remix(probe.positions));
@@ -135,9 +135,10 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
   }
 
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     // Local copies of the members stay in registers, and each loop knows its number of bits.
-    const auto search_with = [&, hasher = hasher_, lines = cells_.items()](auto two_bits) {
+    const auto search_with = [&, hasher = hasher_,
+                              lines = cells_.items()](auto two_bits) MEMBERBENCH_INLINE {
       lookup_pipeline(
           keys, found, [=](std::string_view key) { return locate(hasher(key), lines); },
           [](Probe probe) { prefetch(probe.line); },
@@ -147,7 +148,7 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
   }
 
   template <class Simd>
-  void add(Probe probe) {
+  MEMBERBENCH_INLINE void add(Probe probe) {
     std::uint64_t* const words = cells_.writable(*probe.line).words.data();
     Simd::set_bits(words, probe.positions);
     if (two_bits_) Simd::set_bits(words, detail::remix(probe.positions));

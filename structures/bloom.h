@@ -174,7 +174,7 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
   // It makes one probe for every key that is still pending, then the next, so absent keys drop out
   // early.
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     constexpr std::size_t kBlock = 128;
     lookup_blocks<kBlock>(keys, found, [this](Batch block, bool* answers) {
       std::array<std::uint64_t, kBlock> hashes;

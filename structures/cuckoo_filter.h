@@ -158,7 +158,7 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
   }
 
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     lookup_pipeline<32>(
         keys, found, [this](std::string_view key) { return locate(hasher_(key)); },
         [this](const Probe& probe) {

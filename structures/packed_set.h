@@ -159,7 +159,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   }
 
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     using Search = detail::PackedBatchSearch<Simd>;
     if (table_.is_small()) {
       for (std::size_t i = 0; i < keys.size(); ++i) found[i] = holds<Simd>(keys[i]);
@@ -205,7 +205,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   }
 
   template <class Simd>
-  void insert_all(Keys keys) {
+  MEMBERBENCH_INLINE void insert_all(Keys keys) {
     // A key whose buckets are both full waits in line while the buckets one move away arrive.
     std::array<const std::string_view*, 8> waiting{};
     std::size_t turn = 0;
@@ -237,7 +237,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   }
 
   template <class Simd>
-  bool insert_short(std::string_view key, const Probe& probe) {
+  MEMBERBENCH_INLINE bool insert_short(std::string_view key, const Probe& probe) {
     if (size_ < quick_limit_ && table_.add_to_first_bucket<Simd>(probe.slot, probe.hash)) {
       ++size_;
       return true;
@@ -247,7 +247,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   }
 
   template <class Simd>
-  bool insert_long(std::string_view key, const Probe& probe) {
+  MEMBERBENCH_INLINE bool insert_long(std::string_view key, const Probe& probe) {
     if (find_slot<Simd>(key, probe) != 0) return false;
     if (!arena_.has_room(key)) arena_.make_room(key, table_);
     if (!try_add<Simd>(arena_.point_at_end(probe.slot), probe.hash))
@@ -257,7 +257,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   }
 
   template <class Simd>
-  bool try_add(Slot slot, std::uint64_t hash) {
+  MEMBERBENCH_INLINE bool try_add(Slot slot, std::uint64_t hash) {
     if (size_ >= limit_ || !table_.add<Simd>(slot, hash, slots_.hash_of())) [[unlikely]]
       return false;
     ++size_;

@@ -203,13 +203,13 @@ class RadixTrie : public detail::Container<detail::RadixTrieState>,
   }
 
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     lookup_blocks<kBlock>(
         keys, found, [this](Batch block, bool* answers) { search_block<Simd>(block, answers); });
   }
 
   template <class Simd, class Batch>
-  void search_block(Batch block, bool* answers) const {
+  MEMBERBENCH_INLINE void search_block(Batch block, bool* answers) const {
     struct Search {
       Node::Slot leaf;
       std::string_view rest;

@@ -82,9 +82,11 @@ class SortedVector : public detail::Container<detail::SortedVectorState> {
   // These do what std::vector's do.
   void reserve(std::size_t capacity) { keys_.reserve(capacity); }
   void clear() { keys_.clear(); }
-  void shrink_to_fit() { keys_.shrink_to_fit(); }
   bool empty() const { return keys_.empty(); }
   std::size_t size() const { return keys_.size(); }
+
+  // Frees the spare room, also that which erased keys have left in the strings.
+  void shrink_to_fit() { keys_ = std::vector(keys_); }
 
   // Returns the bytes that it takes. It looks at every key.
   std::size_t memory_bytes() const {

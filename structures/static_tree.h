@@ -195,13 +195,13 @@ class StaticTree : public detail::Container<detail::StaticTreeState>,
   }
 
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     lookup_blocks<kBlock>(
         keys, found, [this](Batch block, bool* answers) { search_block<Simd>(block, answers); });
   }
 
   template <class Simd, class Batch>
-  void search_block(Batch block, bool* answers) const {
+  MEMBERBENCH_INLINE void search_block(Batch block, bool* answers) const {
     std::array<Child, kBlock> places;
     std::array<std::uint16_t, kBlock> active;
     for (std::size_t i = 0; i < block.size(); ++i) {

@@ -57,9 +57,12 @@ class TwoTier
   TwoTier(const TwoTier&) = default;
   TwoTier(TwoTier&&) = default;  // NOLINT(performance-noexcept-move-constructor): as its tiers are
 
+  TwoTier& operator=(const TwoTier& other) { return *this = TwoTier(other); }
+
   // The filter is bypassed meanwhile, so that the answers stay right if moving a tier throws.
-  TwoTier& operator=(TwoTier other) noexcept(
+  TwoTier& operator=(TwoTier&& other) noexcept(
       std::is_nothrow_move_assignable_v<Filter>&& std::is_nothrow_move_assignable_v<Exact>) {
+    if (&other == this) return *this;
     bypassed_ = true;
     filter_ = std::move(other.filter_);
     exact_ = std::move(other.exact_);
@@ -169,7 +172,7 @@ class TwoTier
   }
 
   template <class Simd, class Batch>
-  void search(Batch keys, std::span<bool> found) const {
+  MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
     constexpr std::size_t kBlock = 512;
     lookup_blocks<kBlock>(keys, found, [this](Batch block, bool* answers) {
       std::array<std::string_view, kBlock> pending;

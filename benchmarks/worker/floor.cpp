@@ -34,7 +34,7 @@ class RandomLines {
     return true;
   }
 
-  void contains_batch(Keys keys, std::span<bool> found) const {
+  [[gnu::flatten]] void contains_batch(Keys keys, std::span<bool> found) const {
     lookup_pipeline(
         keys, found, [this](std::string_view) { return next_line(); },
         [](const void* line) { prefetch(line); },

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "../bytes.h"
+#include "../simd/inlining.h"
 
 namespace memberbench::detail {
 
@@ -23,8 +24,8 @@ struct CuckooPlace {
 //   free(bucket)    a bit for each free slot
 //   move(from, to)  copies an entry
 template <class Bucket, class Other, class Free, class Move>
-std::optional<CuckooPlace<Bucket>> free_a_slot(Bucket first, Bucket second, Other other, Free free,
-                                               Move move) {
+[[gnu::flatten]] MEMBERBENCH_INLINE std::optional<CuckooPlace<Bucket>> free_a_slot(
+    Bucket first, Bucket second, Other other, Free free, Move move) {
   using Place = CuckooPlace<Bucket>;
   // The entries of reached[i] lead on to reached[2 + 4i] to reached[5 + 4i].
   std::array<Bucket, 2 + 8 + 32 + 128 + 512> reached;

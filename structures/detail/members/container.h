@@ -24,8 +24,13 @@ class Container : protected State {
   Container(Container&& other) noexcept(std::is_nothrow_move_constructible_v<State>)
       : State(std::exchange<State>(other, State())) {}
 
-  Container& operator=(Container other) noexcept {
-    State::operator=(std::move(other));
+  Container& operator=(const Container& other) {
+    State::operator=(State(other));
+    return *this;
+  }
+
+  Container& operator=(Container&& other) noexcept(std::is_nothrow_move_constructible_v<State>) {
+    State::operator=(std::exchange<State>(other, State()));
     return *this;
   }
 

@@ -26,7 +26,7 @@ class PackedBatchSearch {
       : set_(set), probes_(room), answers_(answers) {}
 
   template <class Batch>
-  void run(Batch block) const {
+  MEMBERBENCH_INLINE void run(Batch block) const {
     std::array<std::uint16_t, kBlock> fast;
     std::array<std::uint16_t, kBlock> others;
     std::size_t count = 0;
@@ -55,7 +55,7 @@ class PackedBatchSearch {
   using PendingKeys = std::span<std::uint16_t>;
 
   template <class Locate>
-  PendingKeys sift(PendingKeys pending, Locate probe_of) const {
+  MEMBERBENCH_INLINE PendingKeys sift(PendingKeys pending, Locate probe_of) const {
     std::size_t kept = 0;
     for (const std::uint16_t i : pending) {
       pending[kept] = i;
@@ -66,7 +66,7 @@ class PackedBatchSearch {
 
   // Returns the keys that may have spilled from this bucket.
   template <bool kSecond, class Locate>
-  PendingKeys search_bucket(PendingKeys pending, Locate probe_of) const {
+  MEMBERBENCH_INLINE PendingKeys search_bucket(PendingKeys pending, Locate probe_of) const {
     std::size_t kept = 0;
     pipeline(
         pending.size(),
@@ -81,7 +81,7 @@ class PackedBatchSearch {
   }
 
   template <class Batch>
-  void search_other_lengths(PendingKeys pending, Batch block) const {
+  MEMBERBENCH_INLINE void search_other_lengths(PendingKeys pending, Batch block) const {
     const SlotTable& table = set_.table_;
     std::size_t kept = 0;
     pipeline<32>(

@@ -8,6 +8,7 @@
 
 #include "../../hash.h"
 #include "../bytes.h"
+#include "../simd/inlining.h"
 #include "slot_table.h"
 
 namespace memberbench::detail {
@@ -85,7 +86,7 @@ struct PackedSlots {
   };
 
   // Counts what the buckets hold. It takes no branch, since it reads the whole of an opened file.
-  static Census census_of(std::span<const SlotTable::Bucket> buckets) {
+  MEMBERBENCH_INLINE static Census census_of(std::span<const SlotTable::Bucket> buckets) {
     Census census;
     for (const SlotTable::Bucket& bucket : buckets) {
       for (const Slot slot : bucket.slots) {

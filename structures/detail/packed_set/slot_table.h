@@ -39,7 +39,7 @@ class SlotTable {
     Slot slots[kSlots];
 
     template <class Simd>
-    unsigned match(Slot wanted) const {
+    MEMBERBENCH_INLINE unsigned match(Slot wanted) const {
       return Simd::match_slots(slots, wanted, ~kSpillBits);
     }
     Slot get(std::size_t i) const { return slots[i] & ~kSpillBits; }
@@ -110,13 +110,14 @@ class SlotTable {
   }
 
   template <class Simd>
-  bool holds(Slot slot, std::uint64_t hash) const {
+  MEMBERBENCH_INLINE bool holds(Slot slot, std::uint64_t hash) const {
     return Simd::any_slot(first(hash).slots, second(hash).slots, slot, ~kSpillBits);
   }
 
   // Returns a bit for each slot that matches: four for the first bucket, then four for the second.
   template <class Simd>
-  unsigned match(Slot wanted, std::uint64_t hash, Slot mask = ~kSpillBits) const {
+  MEMBERBENCH_INLINE unsigned match(Slot wanted, std::uint64_t hash,
+                                    Slot mask = ~kSpillBits) const {
     return Simd::match_slots(first(hash).slots, second(hash).slots, wanted, mask);
   }
 
@@ -146,7 +147,7 @@ class SlotTable {
 
   // Adds a slot if its first bucket alone shows that it is new and has room for it.
   template <class Simd>
-  bool add_to_first_bucket(Slot slot, std::uint64_t hash) {
+  MEMBERBENCH_INLINE bool add_to_first_bucket(Slot slot, std::uint64_t hash) {
     prefetch(&second(hash));
     Bucket& home = writable(first(hash));
     const unsigned free = home.match<Simd>(Slot{});
@@ -159,7 +160,7 @@ class SlotTable {
 
   // Adds a slot, moving others if need be. Returns false, with nothing moved, if there is no way.
   template <class Simd, class HashOf>
-  bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
+  MEMBERBENCH_INLINE bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
     const unsigned free = match<Simd>(Slot{}, hash);
     if (free != 0) [[likely]] {
       toggle<Simd>(free, slot, hash);
@@ -234,7 +235,7 @@ class SlotTable {
   }
 
   template <class Simd>
-  void toggle(unsigned matches, Slot slot, std::uint64_t hash) {
+  MEMBERBENCH_INLINE void toggle(unsigned matches, Slot slot, std::uint64_t hash) {
     Simd::toggle_slot(writable(first(hash)).slots, writable(second(hash)).slots, matches, slot);
   }
 

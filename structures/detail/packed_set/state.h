@@ -17,7 +17,8 @@ struct PackedSetState {
   // Returns a result of SlotTable::match() whose lowest set bit is the key's slot, or 0 if it is
   // absent.
   template <class Simd>
-  unsigned find_slot(std::string_view key, const PackedSlots::Probe& probe) const {
+  MEMBERBENCH_INLINE unsigned find_slot(std::string_view key,
+                                        const PackedSlots::Probe& probe) const {
     if (PackedSlots::is_short(key)) return table_.match<Simd>(probe.slot, probe.hash);
     unsigned matches = table_.match<Simd>(probe.slot, probe.hash, PackedSlots::kAllButOffset);
     // The lengths matched. Taking the caller's lets the comparison's branches resolve early.
@@ -29,14 +30,14 @@ struct PackedSetState {
   }
 
   template <class Simd>
-  bool holds_any(std::string_view key) const {
+  MEMBERBENCH_INLINE bool holds_any(std::string_view key) const {
     const PackedSlots::Probe probe = slots_.locate(key);
     return table_.may_hold(probe.hash) && find_slot<Simd>(key, probe) != 0;
   }
 
   // It reads both buckets at once and takes no branch on them, so later lookups start meanwhile.
   template <class Simd>
-  bool holds(std::string_view key) const {
+  MEMBERBENCH_INLINE bool holds(std::string_view key) const {
     if (!PackedSlots::fits_fast_path(key)) [[unlikely]]
       return holds_any<Simd>(key);
     const PackedSlots::Probe probe = slots_.locate_fast(key);

@@ -83,7 +83,7 @@ class TrieLeaf {
   void* handle() const { return handle_; }
 
   template <class Simd = CompiledSimd>
-  bool contains(std::string_view suffix, std::uint64_t hash) const {
+  MEMBERBENCH_INLINE bool contains(std::string_view suffix, std::uint64_t hash) const {
     return find<Simd>(suffix, hash).group != nullptr;
   }
 
@@ -91,7 +91,7 @@ class TrieLeaf {
 
   // Prefetches the likeliest record. Returns false if the key is certainly absent.
   template <class Simd>
-  bool prefetch_record(std::uint64_t hash) const {
+  MEMBERBENCH_INLINE bool prefetch_record(std::uint64_t hash) const {
     const Group& group = groups()[home(hash)];
     const std::uint32_t matches = group.match<Simd>(tag(hash));
     const Offset offset = group.offsets[lowest_set_bit(matches | 1U << (kSlots - 1))];
@@ -167,7 +167,7 @@ class TrieLeaf {
     std::array<Offset, kSlots> offsets;
 
     template <class Simd = CompiledSimd>
-    std::uint32_t match(std::uint8_t wanted) const {
+    MEMBERBENCH_INLINE std::uint32_t match(std::uint8_t wanted) const {
       return Simd::match_32(this, wanted) & ((1U << kSlots) - 1);
     }
   };
@@ -233,7 +233,7 @@ class TrieLeaf {
 
   // The search ends: a leaf takes fewer records than it has slots, so some group never overflows.
   template <class Simd = CompiledSimd>
-  Place find(std::string_view suffix, std::uint64_t hash) const {
+  MEMBERBENCH_INLINE Place find(std::string_view suffix, std::uint64_t hash) const {
     for (std::size_t index = home(hash);; index = next(index)) {
       Group& group = groups()[index];
       for (std::uint32_t matches = group.match<Simd>(tag(hash)); matches != 0;

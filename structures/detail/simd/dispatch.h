@@ -6,6 +6,7 @@
 
 #include "avx2.h"
 #include "baseline.h"
+#include "inlining.h"
 
 namespace memberbench::detail {
 

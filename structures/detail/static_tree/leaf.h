@@ -12,6 +12,7 @@
 #include "../../pipeline.h"
 #include "../bytes.h"
 #include "../key_order.h"
+#include "../simd/inlining.h"
 
 namespace memberbench::detail {
 
@@ -76,7 +77,7 @@ class alignas(kCacheLine) TreeLeaf {
 
   // Prefetches the likeliest key. Returns false if no key has the tag.
   template <class Simd>
-  bool prefetch_key(std::uint8_t key_tag) const {
+  MEMBERBENCH_INLINE bool prefetch_key(std::uint8_t key_tag) const {
     const std::uint32_t matches = match<Simd>(key_tag);
     const std::size_t i = lowest_set_bit(matches | 1U << (kMaxKeys - 1));
     const std::size_t wanted = matches != 0 ? SIZE_MAX : 0;  // otherwise this line once more
@@ -88,7 +89,7 @@ class alignas(kCacheLine) TreeLeaf {
   }
 
   template <class Simd>
-  bool contains(std::string_view key, std::uint8_t key_tag) const {
+  MEMBERBENCH_INLINE bool contains(std::string_view key, std::uint8_t key_tag) const {
     for (std::uint32_t matches = match<Simd>(key_tag); matches != 0; matches &= matches - 1) {
       const std::string_view tail = suffix(lowest_set_bit(matches));
       if (starts_[0] + tail.size() == key.size() && spells(key, prefix(), tail)) return true;
@@ -139,7 +140,7 @@ class alignas(kCacheLine) TreeLeaf {
 
   const char* text() const { return reinterpret_cast<const char*>(this + 1); }
   template <class Simd>
-  std::uint32_t match(std::uint8_t key_tag) const {
+  MEMBERBENCH_INLINE std::uint32_t match(std::uint8_t key_tag) const {
     return Simd::match_32(this, key_tag) & ((1U << count_) - 1);
   }
 

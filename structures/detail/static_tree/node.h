@@ -10,6 +10,7 @@
 #include "../../pipeline.h"
 #include "../bytes.h"
 #include "../key_order.h"
+#include "../simd/inlining.h"
 #include "leaf.h"
 
 namespace memberbench::detail {
@@ -41,7 +42,7 @@ struct alignas(kCacheLine) TreeNode {
   }
 
   template <class Simd>
-  Child route(std::string_view key) const {
+  MEMBERBENCH_INLINE Child route(std::string_view key) const {
     return children[Simd::rank_among_15(this, slice(key))];
   }
 

@@ -61,8 +61,8 @@ class Buffer {
 
   Buffer(Buffer&& other) noexcept { swap(other); }
 
-  Buffer& operator=(Buffer other) noexcept {
-    swap(other);
+  Buffer& operator=(Buffer&& other) noexcept {
+    Buffer(std::move(other)).swap(*this);
     return *this;
   }
 
