@@ -56,7 +56,7 @@ run_ruff() {
 
 step_lint() {
   build_for_checks memberbench_update_commit -DMEMBERBENCH_TESTS=ON
-  find structures datasets benchmarks examples tests \( -name '*.h' -o -name '*.cpp' \) -print0 |
+  find structures datasets benchmarks tools examples tests \( -name '*.h' -o -name '*.cpp' \) -print0 |
     xargs -0 clang-format-16 --dry-run --Werror
   shellcheck --external-sources scripts/*.sh .ci/run
   run_ruff
@@ -77,7 +77,7 @@ for step; do
 done
 install_packages "${suite_packages[@]}" libgtest-dev librapidcheck-dev wamerican-insane \
   python3-pytest python3-pytest-xdist python3-jsonschema python3-selenium chromium-driver valgrind \
-  mypy clang-format-16 clang-tidy-16 shellcheck \
+  clang-16 g++-aarch64-linux-gnu qemu-user mypy clang-format-16 clang-tidy-16 shellcheck \
   postgresql pgbouncer redis-server memcached python3-pymongo bzip2 libarchive-tools lz4 xz-utils zstd
 from_conda_forge mongod mongodb || true
 for step; do

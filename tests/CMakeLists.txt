@@ -11,8 +11,16 @@ endfunction()
 
 memberbench_test(conformance_test structures/conformance_test.cpp)
 memberbench_test(structures_test structures/filters_test.cpp structures/exact_test.cpp)
+memberbench_test(container_test structures/container_test.cpp)
+memberbench_test(saved_file_test structures/saved_file_test.cpp)
 # A program of its own, because it replaces operator new.
 memberbench_test(allocation_test structures/allocation_test.cpp)
+
+# It has no test framework, so that tests/cli/test_library.py can build it for any CPU.
+add_executable(saved_answers structures/programs/saved_answers.cpp)
+target_link_libraries(saved_answers PRIVATE memberbench::structures)
+add_dependencies(unit_tests saved_answers)
+add_test(NAME frozen_files COMMAND saved_answers check ${CMAKE_CURRENT_SOURCE_DIR}/structures/frozen)
 
 if(MEMBERBENCH_SUITE)
   file(GLOB sources CONFIGURE_DEPENDS suite/*_test.cpp)
@@ -32,7 +40,8 @@ if(MEMBERBENCH_SUITE)
   target_link_libraries(planted_bench PRIVATE memberbench::harness)
 
   # Never built. It puts the sources that other builds compile in front of clang-tidy.
-  file(GLOB sources ${PROJECT_SOURCE_DIR}/examples/*/*.cpp fuzz/*.cpp)
+  file(GLOB sources ${PROJECT_SOURCE_DIR}/examples/*/*.cpp fuzz/*.cpp structures/programs/*.cpp)
+  list(FILTER sources EXCLUDE REGEX saved_answers)
   add_library(for_the_linter OBJECT EXCLUDE_FROM_ALL ${sources})
   target_compile_definitions(for_the_linter PRIVATE READER=keys)
   target_link_libraries(for_the_linter PRIVATE memberbench::harness)

@@ -1,6 +1,6 @@
-foreach(reader keys sizes results)
+foreach(reader keys sizes results saved)
   add_executable(fuzz_${reader} fuzzer.cpp ${PROJECT_SOURCE_DIR}/benchmarks/cli/quantities.cpp)
   target_compile_definitions(fuzz_${reader} PRIVATE READER=${reader})
   target_link_libraries(fuzz_${reader} PRIVATE memberbench_results -fsanitize=fuzzer)
 endforeach()
-add_custom_target(fuzzers DEPENDS fuzz_keys fuzz_sizes fuzz_results)
+add_custom_target(fuzzers DEPENDS fuzz_keys fuzz_sizes fuzz_results fuzz_saved)

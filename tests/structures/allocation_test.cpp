@@ -6,27 +6,27 @@
 #include <cstdlib>
 #include <new>
 
+#include "all_structures.h"
 #include "keys.h"
-#include "structures/packed_set.h"
-#include "structures/radix_trie.h"
-#include "structures/sorted_vector.h"
-#include "structures/trie.h"
 
 namespace {
 
 long allocations_until_failure = -1;
 std::size_t live_bytes = 0;
 
+// It includes the header that the allocator puts before the block.
+std::size_t bytes_of(void* block) { return malloc_usable_size(block) + sizeof(std::size_t); }
+
 void* allocate(std::size_t size, std::size_t alignment) {
   if (allocations_until_failure == 0) throw std::bad_alloc();
   if (allocations_until_failure > 0) --allocations_until_failure;
   void* block = memalign(alignment, size);
-  live_bytes += malloc_usable_size(block);
+  live_bytes += bytes_of(block);
   return block;
 }
 
 void release(void* block) {
-  live_bytes -= malloc_usable_size(block);
+  if (block != nullptr) live_bytes -= bytes_of(block);
   std::free(block);
 }
 
@@ -100,6 +100,63 @@ TYPED_TEST(DynamicSets, DoNotGrowUnderChurn) {
     if (i == 3 * kWindow) early = live_bytes - before;
   }
   EXPECT_LT(live_bytes - before, early * 3 / 2);
+}
+
+template <class S>
+class Structures : public testing::Test {};
+TYPED_TEST_SUITE(Structures, AllStructures<testing::Types>, );
+
+TYPED_TEST(Structures, AreUnchangedByAnAssignmentThatFails) {
+  const Strings few = varied_keys("few", 50);
+  const Strings many = varied_keys("many", std::is_same_v<TypeParam, Trie> ? 200 : 2000);
+  const TypeParam big(many);
+  TypeParam small(few);
+  const std::size_t before = live_bytes;
+  long allowed = 0;
+  for (;; ++allowed) {
+    allocations_until_failure = allowed;
+    try {
+      small = big;
+      break;
+    } catch (const std::bad_alloc&) {
+      allocations_until_failure = -1;
+      ASSERT_EQ(live_bytes, before);
+      ASSERT_EQ(small.size(), few.size());
+      ASSERT_EQ(count_found(small, few), few.size());
+    }
+  }
+  allocations_until_failure = -1;
+  EXPECT_GT(allowed, 0);
+  EXPECT_EQ(count_found(small, many), many.size());
+}
+
+#ifndef __SANITIZE_ADDRESS__  // Its allocator rounds sizes in another way.
+TYPED_TEST(Structures, KnowTheirMemory) {
+  const Strings keys = varied_keys("key", 40'000);
+  const std::size_t before = live_bytes;
+  auto set = std::make_unique<TypeParam>(keys, Options{.fpr = 1e-6});
+  const auto check = [&] {
+    const auto taken = static_cast<double>(live_bytes - before);
+    EXPECT_NEAR(static_cast<double>(set->memory_bytes()), taken, std::max(taken / 100, 4096.0));
+  };
+  check();
+  if constexpr (Erasable<TypeParam> && !std::is_same_v<TypeParam, SortedVector>) {
+    for (std::size_t i = 0; i < keys.size(); i += 2) set->erase(keys[i]);
+    for (std::size_t i = 0; i < keys.size(); i += 4) set->insert(keys[i] + " and more");
+    check();
+  }
+}
+#endif
+
+TEST(RadixTrie, StaysSmallOnNestedKeysInEitherOrder) {
+  const std::string longest(5000, 'a');
+  for (const bool is_longest_first : {true, false}) {
+    const std::size_t before = live_bytes;
+    RadixTrie trie;
+    for (std::size_t i = 0; i < longest.size(); ++i)
+      trie.insert(std::string_view(longest).substr(0, is_longest_first ? longest.size() - i : i));
+    EXPECT_LT(live_bytes - before, 200 * longest.size());
+  }
 }
 
 TEST(PackedSet, StaysCompactOnLookAlikeKeys) {

@@ -14,12 +14,6 @@ namespace memberbench::test {
 namespace {
 
 template <class Filter>
-double count_found(const Filter& filter, const Strings& keys) {
-  return static_cast<double>(
-      std::ranges::count_if(keys, [&](const std::string& key) { return filter.contains(key); }));
-}
-
-template <class Filter>
 class Filters : public testing::Test {};
 using AllFilters = testing::Types<Bloom, BlockedBloom, CountingBloom, CuckooFilter, BinaryFuse>;
 TYPED_TEST_SUITE(Filters, AllFilters, );
@@ -157,6 +151,27 @@ TEST(CuckooFilter, RefusesWhenFullAndLosesNothing) {
     EXPECT_LT(accepted.size(), 6000);
     EXPECT_EQ(count_found(filter, accepted), accepted.size());
   }
+}
+
+// A key whose first word equals the seed's secret hashes as any other of its length does.
+TEST(CuckooFilter, LosesNoKeyWhoseHashIsThatOfAnErasedOne) {
+  const std::uint64_t secret = detail::remix(detail::remix(5));
+  for (const std::size_t count : {2, 9}) {
+    const Strings keys =
+        numbered(std::string(reinterpret_cast<const char*>(&secret), sizeof secret) + "pad", count);
+    ASSERT_EQ(Hasher(5)(keys[0]), Hasher(5)(keys[1]));
+    CuckooFilter filter(keys, {.seed = 5});
+    for (const std::string& key : keys) ASSERT_TRUE(filter.erase(key)) << count;
+    EXPECT_TRUE(filter.empty());
+  }
+}
+
+TEST(CuckooFilter, IsUnchangedByAMergeThatDoesNotFit) {
+  const Strings keys = numbered("key", 1000);
+  CuckooFilter filter(keys, {.seed = 1});
+  const std::vector<std::byte> before = filter.to_bytes();
+  EXPECT_THROW(filter.merge(CuckooFilter(numbered("other", 1000), {.seed = 1})), std::length_error);
+  EXPECT_EQ(filter.to_bytes(), before);
 }
 
 TEST(BinaryFuse, BuildsAtEverySize) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -21,6 +22,27 @@ std::vector<std::string_view> views(const Range& keys) {
 inline Strings numbered(const std::string& stem, std::size_t count) {
   Strings keys;
   for (std::size_t i = 0; i < count; ++i) keys.push_back(stem + std::to_string(i));
+  return keys;
+}
+
+// Returns distinct keys of 4 to about 45 bytes, most of them short.
+inline Strings varied_keys(const std::string& stem, std::size_t count) {
+  Strings keys = numbered(stem, count);
+  for (std::size_t i = 0; i < count; i += 3) keys[i].append(i % 37, '.');
+  return keys;
+}
+
+template <class Set>
+double count_found(const Set& set, const Strings& keys) {
+  return static_cast<double>(
+      std::ranges::count_if(keys, [&](const std::string& key) { return set.contains(key); }));
+}
+
+template <class Set>
+Strings sorted_keys_of(const Set& set) {
+  Strings keys;
+  set.for_each([&](std::string_view key) { keys.emplace_back(key); });
+  std::ranges::sort(keys);
   return keys;
 }
 

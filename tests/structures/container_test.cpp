@@ -1,0 +1,209 @@
+// What each structure offers as a C++ container.
+
+#include <gtest/gtest.h>
+
+#include <forward_list>
+#include <ranges>
+#include <sstream>
+
+#include "all_structures.h"
+#include "keys.h"
+
+namespace memberbench::test {
+namespace {
+
+// At this rate, none of the few absent keys that these tests ask for passes a filter.
+const Options kOptions{.fpr = 1e-8, .capacity = 6000, .seed = 1};
+
+template <class S>
+void expect_holds_just(const S& set, const Strings& keys) {
+  const Model model(keys.begin(), keys.end());
+  EXPECT_EQ(set.size(), model.size());
+  EXPECT_EQ(set.empty(), model.empty());
+  for (const std::string& key : keys) ASSERT_TRUE(set.contains(key)) << key;
+  for (const std::string& key : varied_keys("gone", 50))
+    ASSERT_EQ(set.contains(key), model.contains(key)) << key;
+  if constexpr (S::exact) {
+    EXPECT_EQ(sorted_keys_of(set), Strings(model.begin(), model.end()));
+  }
+}
+
+template <class S>
+class Containers : public testing::Test {};
+TYPED_TEST_SUITE(Containers, AllStructures<testing::Types>, );
+
+TYPED_TEST(Containers, AreBuiltFromAnyRangeOfStrings) {
+  const Strings keys{"ann", "bob", "a name of over fifteen bytes"};
+  const auto check = [&](auto&& source) { expect_holds_just(TypeParam(source, kOptions), keys); };
+  check(keys);
+  check(std::forward_list<const char*>{keys[0].c_str(), keys[1].c_str(), keys[2].c_str()});
+  check(keys | std::views::transform([](const std::string& key) { return key; }));
+  check(std::vector<std::vector<std::uint8_t>>{
+      {'a', 'n', 'n'}, {'b', 'o', 'b'}, {keys[2].begin(), keys[2].end()}});
+  check(KeyColumn{"annboba name of over fifteen bytes", std::array{0, 3, 6, 34}});
+  check([&](const KeySource::Add& add) { std::ranges::for_each(keys, add); });
+  expect_holds_just(TypeParam({"ann", "bob"}, kOptions), {"ann", "bob"});
+  std::istringstream text("ann bob");
+  expect_holds_just(TypeParam(std::views::istream<std::string>(text), kOptions), {"ann", "bob"});
+}
+
+TYPED_TEST(Containers, HaveCopiesOfTheirOwn) {
+  const Strings keys = varied_keys("key", 3000);
+  auto original = std::make_unique<TypeParam>(keys, kOptions);
+  const TypeParam constructed = *original;
+  TypeParam assigned({"gone1"}, kOptions);
+  assigned = *original;
+  original->clear();
+  expect_holds_just(*original, {});
+  original.reset();
+  expect_holds_just(constructed, keys);
+  expect_holds_just(assigned, keys);
+}
+
+TYPED_TEST(Containers, SurviveAssignmentToThemselves) {
+  const Strings keys = varied_keys("key", 300);
+  TypeParam set(keys, kOptions);
+  TypeParam& same = set;
+  set = same;
+  set = std::move(same);
+  expect_holds_just(set, keys);
+}
+
+// NOLINTBEGIN(bugprone-use-after-move)
+TYPED_TEST(Containers, AreEmptyAndUsableAfterAMove) {
+  const Strings keys = varied_keys("key", 3000);
+  TypeParam first(keys, kOptions);
+  TypeParam second = std::move(first);
+  TypeParam third;
+  third = std::move(second);
+  expect_holds_just(third, keys);
+  second.clear();
+  TypeParam copy = first;
+  for (TypeParam* left : {&first, &second, &copy}) {
+    expect_holds_just(*left, {});
+    if constexpr (Insertable<TypeParam>) {
+      for (const std::string& key : varied_keys("new", 100)) ASSERT_TRUE(left->insert(key));
+      EXPECT_EQ(count_found(*left, varied_keys("new", 100)), 100);
+      EXPECT_LT(count_found(*left, keys), 200);
+    }
+  }
+}
+// NOLINTEND(bugprone-use-after-move)
+
+TYPED_TEST(Containers, MergeWithTheirLike) {
+  if constexpr (requires(TypeParam s) { s.merge(s); }) {
+    Strings keys = varied_keys("one", 2000);
+    const Strings more = varied_keys("other", 3000);
+    TypeParam set(keys, kOptions);
+    set.merge(set);
+    set.merge(TypeParam(more, kOptions));
+    keys.insert(keys.end(), more.begin(), more.end());
+    if constexpr (TypeParam::exact) {
+      set.merge(TypeParam(more));
+    } else {
+      for (const Options& unlike : {Options{1e-7, 6000, 1}, {1e-8, 9000, 1}, {1e-8, 6000, 2}})
+        EXPECT_THROW(set.merge(TypeParam({"gone1"}, unlike)), std::invalid_argument);
+    }
+    expect_holds_just(set, keys);
+    if constexpr (Erasable<TypeParam>) {
+      for (const std::string& key : more) ASSERT_TRUE(set.erase(key));
+      expect_holds_just(set, varied_keys("one", 2000));
+    }
+  } else {
+    EXPECT_TRUE((std::is_same_v<TypeParam, BinaryFuse>));
+  }
+}
+
+template <class S>
+class Reserving : public testing::Test {};
+using ReservingTypes = testing::Types<Bloom, CountingBloom, BlockedBloom, CuckooFilter, PackedSet,
+                                      SortedVector, TwoTier<BlockedBloom, PackedSet>>;
+TYPED_TEST_SUITE(Reserving, ReservingTypes, );
+
+TYPED_TEST(Reserving, MakesAllTheRoomInAdvance) {
+  const Strings keys = numbered("key", 5000);
+  TypeParam set({}, {.fpr = 1e-8, .seed = 1});
+  set.reserve(keys.size());
+  const std::size_t reserved = set.memory_bytes();
+  for (const std::string& key : keys) ASSERT_TRUE(set.insert(key));
+  EXPECT_EQ(set.memory_bytes(), reserved);
+  if constexpr (TypeParam::exact) {
+    set.reserve(50'000);
+    EXPECT_GT(set.memory_bytes(), 5 * reserved);
+  } else {
+    EXPECT_THROW(set.reserve(50'000), std::length_error);
+  }
+  expect_holds_just(set, keys);
+}
+
+template <class S>
+class Shrinking : public testing::Test {};
+using ShrinkingTypes =
+    testing::Types<PackedSet, RadixTrie, SortedVector, Trie, TwoTier<BlockedBloom, PackedSet>>;
+TYPED_TEST_SUITE(Shrinking, ShrinkingTypes, );
+
+TYPED_TEST(Shrinking, LeavesNoMoreThanANewSetTakes) {
+  Strings keys = varied_keys("key", 5000);
+  TypeParam set(keys, {.seed = 1});
+  for (; keys.size() > 1000; keys.pop_back()) set.erase(keys.back());
+  set.shrink_to_fit();
+  EXPECT_LE(set.memory_bytes(), TypeParam(keys, {.seed = 1}).memory_bytes());
+  expect_holds_just(set, keys);
+}
+
+template <class S>
+class Batches : public testing::Test {};
+TYPED_TEST_SUITE(Batches, SaveableStructures<testing::Types>, );
+
+TYPED_TEST(Batches, TakeStringsAndColumns) {
+  const TypeParam set(varied_keys("key", 20'000), {.fpr = 0.1, .seed = 1});
+  Strings queries = varied_keys("key", 40'000);
+  Random random(1);
+  for (std::string& key : queries) std::swap(key, queries[random.below(queries.size())]);
+  std::string bytes = "skipped";
+  std::vector<std::int32_t> offsets{7};
+  for (const std::string& key : queries)
+    offsets.push_back(static_cast<std::int32_t>((bytes += key).size()));
+
+  const auto check = [&](const auto& batch) {
+    const auto found = std::make_unique<bool[]>(queries.size());
+    set.contains_batch(batch, {found.get(), queries.size()});
+    for (std::size_t i = 0; i < queries.size(); ++i) ASSERT_EQ(found[i], set.contains(queries[i]));
+  };
+  check(queries);
+  check(KeyColumn{bytes.data(), offsets});
+  set.contains_batch(KeyColumn<std::int32_t>{}, {});
+}
+
+TEST(ForEach, StopsWhenTheVisitorReturnsFalse) {
+  AllStructures<EachType>::visit([]<class S>() {
+    if constexpr (S::exact) {
+      int visited = 0;
+      S(varied_keys("key", 3000)).for_each([&](std::string_view) { return ++visited < 1500; });
+      EXPECT_EQ(visited, 1500);
+    }
+  });
+}
+
+TEST(PackedSet, GivesBackKeysOfEveryLength) {
+  Strings keys;
+  for (std::size_t length = 0; length <= 40; ++length) {
+    keys.emplace_back(length, '\0');
+    keys.push_back(
+        std::string("\xf1\xe2\xd3\xc4\xb5\xa6\x97\x88zyxwvutsrqponmlkjihgfedcba98765432", length));
+  }
+  keys.erase(keys.begin());
+  expect_holds_just(PackedSet(keys), keys);
+}
+
+// Keys come out in the order of their hashes, which is the worst order for a table with that seed.
+TEST(PackedSet, StaysSmallWhenFilledFromAnother) {
+  const PackedSet source(numbered("key", 100'000), {.seed = 1});
+  PackedSet copy({}, {.seed = 1});
+  source.for_each([&](std::string_view key) { copy.insert(key); });
+  EXPECT_EQ(copy.size(), source.size());
+  EXPECT_LT(copy.memory_bytes(), 3 * source.memory_bytes());
+}
+
+}  // namespace
+}  // namespace memberbench::test
