@@ -3,12 +3,12 @@
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
 
 from conftest import BUILD, QUICK, ROOT, call, read_result
 
-SIGN_UPS = "ann is taken; try ann3\ncyd is yours\ncyd is taken; try cyd1\n"
 AS_ORDINARY_USER = {"user": "nobody"} if os.geteuid() == 0 else {}
 
 
@@ -93,7 +93,14 @@ def test_a_custom_contender_gets_the_whole_command_line(prefix, tmp_path):
 
 def check_signup(build):
     succeed("cmake", "--build", build)
-    assert succeed(build / "signup", input="ann\ncyd\ncyd\n") == SIGN_UPS
+    signup = [build / "signup", build / "names"]
+    assert succeed(*signup, input="ann\nann\n") == "ann is yours\nann is taken; try ann1\n"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(signup, **pipes) as service:
+        print("ann1", file=service.stdin, flush=True)
+        assert service.stdout.readline() == "ann1 is yours\n"
+        service.kill()
+    assert succeed(*signup, input="ann\n") == "ann is taken; try ann2\n"
     assert "memberbench" not in succeed("ldd", build / "signup")
     assert "CLI11" not in (build / "CMakeCache.txt").read_text()
 
@@ -107,3 +114,18 @@ def test_the_structures_come_from_a_git_url(tmp_path):
     shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
     commit_all(origin)
     check_signup(configure("signup", tmp_path, f"-DMEMBERBENCH_GIT={origin.as_uri()}"))
+
+
+def test_a_blocklist_is_built_shipped_and_queried(prefix, tmp_path):
+    build = configure("blocklist", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    succeed("cmake", "--build", build)
+    domains = tmp_path / "source/domains.txt"
+    by_example, by_memberset = tmp_path / "example.mbs", tmp_path / "memberset.mbs"
+    succeed(build / "build_blocklist", by_example, input=domains.read_text())
+    options = ["--fold-case", "--structure", "binary_fuse", "--fpr", "1e-6", "--out", by_memberset]
+    succeed(prefix / "bin/memberset", "build", "--keys", domains, *options)
+    for shipped in (by_example, by_memberset):
+        answers = succeed(build / "check_hosts", shipped, input="a.TRACKER.example\nexample.com\n")
+        assert answers == "a.TRACKER.example is blocked\nexample.com is allowed\n"
+    by_example.write_bytes(by_example.read_bytes()[:-1])
+    assert "cut short" in call(build / "check_hosts", by_example, input="").stderr
