@@ -31,7 +31,7 @@ contender(marisa_trie trie ABOUT "A succinct trie that cannot change once it is 
 
 contender(linear_scan baseline ABOUT "Compares the query with every key in turn")
 
-add_library(memberbench_store_common STATIC EXCLUDE_FROM_ALL stores/common/cleanup_process.cpp stores/common/site.cpp)
+add_library(memberbench_store_common STATIC EXCLUDE_FROM_ALL stores/common/site.cpp)
 target_link_libraries(memberbench_store_common PUBLIC memberbench_catalog)
 
 set(postgres MODULE libpq INSTALL libpq-dev SERVER postgres SOURCES stores/postgres.cpp)

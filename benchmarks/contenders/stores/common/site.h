@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/contenders/stores/common/cleanup_process.h"
 #include "benchmarks/results/model.h"
+#include "benchmarks/system/cleanup_process.h"
 #include "benchmarks/system/process.h"
 
 namespace memberbench::stores {

@@ -4,12 +4,12 @@
 
 #include <functional>
 
-namespace memberbench::stores {
+namespace memberbench {
 
 // A forked process that cleans up when this object is destroyed, or when this process ends in any
 // way, SIGKILL included. Create it on the main thread, while there is no other.
 //
-// It inherits a worker's socket, so the parent can tell when it has finished.
+// In a worker it inherits the socket, so the driver can tell when it has finished.
 class CleanupProcess {
  public:
   // Both functions run in the cleanup process, and see this process's memory as it is now.
@@ -22,4 +22,4 @@ class CleanupProcess {
   pid_t pid_;
 };
 
-}  // namespace memberbench::stores
+}  // namespace memberbench

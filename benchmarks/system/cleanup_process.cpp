@@ -1,4 +1,4 @@
-#include "benchmarks/contenders/stores/common/cleanup_process.h"
+#include "benchmarks/system/cleanup_process.h"
 
 #include <fmt/format.h>
 #include <sys/prctl.h>
@@ -9,14 +9,14 @@
 #include "benchmarks/system/process.h"
 #include "benchmarks/system/standard_streams.h"
 
-namespace memberbench::stores {
+namespace memberbench {
 namespace {
 
 void attempt(const std::function<void()>& step, const char* name) {
   try {
     step();
   } catch (const std::exception& error) {
-    say(fmt::format("run_bench: could not {} a store: {}", name, error.what()));
+    say(fmt::format("run_bench: could not {}: {}", name, error.what()));
   }
 }
 
@@ -41,7 +41,7 @@ CleanupProcess::CleanupProcess(const std::function<void()>& set_up,
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() == parent) {
-    attempt(set_up, "start");
+    attempt(set_up, "start a store");
     int signal = 0;
     sigwait(&signals, &signal);
   }
@@ -49,7 +49,7 @@ CleanupProcess::CleanupProcess(const std::function<void()>& set_up,
   if (getppid() != parent) usleep(300'000);
   constexpr unsigned kPatienceSeconds = 120;  // for a given server that no longer answers
   alarm(kPatienceSeconds);
-  attempt(clean_up, "clean up after");
+  attempt(clean_up, "clean up");
   _exit(0);
 }
 
@@ -58,4 +58,4 @@ CleanupProcess::~CleanupProcess() {
   wait_for(pid_);
 }
 
-}  // namespace memberbench::stores
+}  // namespace memberbench
