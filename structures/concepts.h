@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <filesystem>
 #include <span>
 #include <string_view>
 
@@ -58,6 +59,14 @@ concept ConcurrentReads = Searchable<S> && std::bool_constant<S::concurrent_read
 template <class S>
 concept HasFprTheory = Searchable<S> && requires(const S& s) {
   { s.expected_fpr() } -> std::same_as<double>;
+};
+
+// save() writes the structure to a new file, and throws if it cannot. open() returns a structure
+// that gives the same answers. That one may go on reading the file for as long as it lives.
+template <class S>
+concept Saveable = Searchable<S> && requires(const S& s, const std::filesystem::path& path) {
+  { S::open(path) } -> std::same_as<S>;
+  s.save(path);
 };
 
 }  // namespace memberbench

@@ -3,7 +3,9 @@
 // The interface through which the suite calls a structure whose type it does not know.
 
 #include <chrono>
+#include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,6 +45,12 @@ class Subject {
                         std::size_t* ends) const = 0;
   // Returns the false-positive rate that theory gives, if the structure knows it.
   virtual std::optional<double> expected_fpr() const = 0;
+  // Writes the structure to the path. Any further files go beside it.
+  virtual void save(const std::filesystem::path& /*path*/) const {}
+  // Returns a new subject of the same type, from what save() wrote.
+  virtual std::unique_ptr<Subject> open(const std::filesystem::path& /*path*/) const {
+    return nullptr;
+  }
 
   // These do one operation, for a pair of structures that is joined at run time.
   virtual bool contains(std::string_view key) const = 0;

@@ -58,6 +58,9 @@ inline constexpr std::array kCapabilitiesOf{
     Capability{"threads", "static constexpr bool concurrent_reads", "threads",
                ConcurrentReads<S>, requires { &S::concurrent_reads; } &&
                    !requires { std::bool_constant<S::concurrent_reads>(); }},
+    Capability{"save", "void save(const std::filesystem::path&) const, beside a static open(path) "
+                       "that returns the type itself", "save",
+               Saveable<S>, requires { &S::save; } || requires { S::open(std::filesystem::path()); }},
     Capability{"", "double expected_fpr() const", "",
                HasFprTheory<S>, requires { &S::expected_fpr; }}};
 // clang-format on
@@ -110,6 +113,15 @@ class SubjectOf : public Subject {
     return S::exact ? std::optional(0.0) : std::nullopt;
   }
 
+  void save(const std::filesystem::path& path) const override {
+    if constexpr (Saveable<S>) structure_.save(path);
+  }
+
+  std::unique_ptr<Subject> open(const std::filesystem::path& path) const override {
+    if constexpr (Saveable<S>) return std::unique_ptr<Subject>(new SubjectOf(FromFile{path}));
+    return nullptr;
+  }
+
   const S& structure() const { return structure_; }
 
   bool contains(std::string_view key) const override { return structure_.contains(key); }
@@ -130,6 +142,13 @@ class SubjectOf : public Subject {
   }
 
  private:
+  struct FromFile {
+    const std::filesystem::path& path;
+  };
+
+  // The structure is opened in place, so its type need not be movable.
+  explicit SubjectOf(FromFile file) : structure_(S::open(file.path)) {}
+
   template <class Step>
   static void run(const Chunk& chunk, Step step) {
     const Keys keys = chunk.keys;

@@ -35,7 +35,29 @@ class AnyTier {
   std::unique_ptr<Subject> subject_;
 };
 
-using PairSubject = SubjectOf<TwoTier<AnyTier<false>, AnyTier<true>>>;
+// Each tier is saved in a file of its own.
+class PairSubject : public SubjectOf<TwoTier<AnyTier<false>, AnyTier<true>>> {
+ public:
+  PairSubject(std::unique_ptr<Subject> filter, std::unique_ptr<Subject> exact)
+      : SubjectOf(AnyTier<false>(std::move(filter)), AnyTier<true>(std::move(exact))) {}
+
+  const Subject& filter() const { return structure().filter().subject(); }
+  const Subject& exact() const { return structure().second_tier().subject(); }
+
+  void save(const std::filesystem::path& path) const override {
+    filter().save(filter_path(path));
+    exact().save(path);
+  }
+
+  std::unique_ptr<Subject> open(const std::filesystem::path& path) const override {
+    return std::make_unique<PairSubject>(filter().open(filter_path(path)), exact().open(path));
+  }
+
+ private:
+  static std::filesystem::path filter_path(const std::filesystem::path& path) {
+    return path.parent_path() / ("filter-of-" + path.filename().string());
+  }
+};
 
 }  // namespace
 
@@ -63,10 +85,9 @@ ConfiguredContender pair_of(const ConfiguredContender& filter, const ConfiguredC
   if (!filter.is_available() || !exact.is_available()) return pair;
 
   pair.make = [filter, exact](Keys keys, Options options, const Parameters& /*none*/) {
-    AnyTier<false> first(filter.build(keys, options));
+    std::unique_ptr<Subject> first = filter.build(keys, options);
     if (!exact.needs_capacity()) options.capacity = 0;
-    return std::make_unique<PairSubject>(std::move(first),
-                                         AnyTier<true>(exact.build(keys, options)));
+    return std::make_unique<PairSubject>(std::move(first), exact.build(keys, options));
   };
   return pair;
 }
@@ -74,7 +95,7 @@ ConfiguredContender pair_of(const ConfiguredContender& filter, const ConfiguredC
 Tiers tiers_of(const Subject& subject) {
   const auto* pair = dynamic_cast<const PairSubject*>(&subject);
   if (pair == nullptr) return {nullptr, &subject};
-  return {&pair->structure().filter().subject(), &pair->structure().second_tier().subject()};
+  return {&pair->filter(), &pair->exact()};
 }
 
 }  // namespace memberbench

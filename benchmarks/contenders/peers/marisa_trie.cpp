@@ -36,7 +36,12 @@ class MarisaTrie {
     }
   }
 
+  void save(const std::filesystem::path& path) const { trie_.save(path.c_str()); }
+  static MarisaTrie open(const std::filesystem::path& path) { return MarisaTrie(path); }
+
  private:
+  explicit MarisaTrie(const std::filesystem::path& path) { trie_.mmap(path.c_str()); }
+
   // Reused, since a new agent allocates.
   static marisa::Agent& agent_for(std::string_view key) {
     thread_local marisa::Agent agent;
