@@ -38,6 +38,7 @@ Json structure_json(const StructureResult& result) {
   Json json = result;
   if (result.build) json.update(without_nulls(*result.build));
   if (result.check) json.update(check_json(*result.check));
+  if (result.saved) json.update(*result.saved);
   if (!result.instructions.empty()) json["instructions"] = result.instructions;
   if (result.after_churn) {
     json["after_churn"] = check_json(result.after_churn->check);

@@ -71,6 +71,8 @@ StructureResult read_structure(Json json) {
   // Releases up to 0.2.0 wrote 0 for a store's memory where they could not tell it.
   if (build.store && build.memory_bytes == 0) build.memory_bytes.reset();
   result.check = read_check(json);
+  if (json.contains("file_bytes") || json.contains("open_seconds"))
+    result.saved = exactly<Saved>(json);
   if (const Json& after = json["after_churn"]; !after.is_null())
     result.after_churn = {exactly<Build>(after).memory_bytes, read_check(after)};
   for (const auto& [row, count] : json["instructions"].items())

@@ -47,6 +47,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StoreReport, memory_bytes, disk_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Build, memory_bytes, peak_build_bytes,
                                                 resident_bytes, huge_page_bytes, build_seconds,
                                                 store)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Saved, file_bytes, open_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fpr, target, theory, false_positives, trials)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, present_checked, false_negatives, fpr)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StructureResult, name, family, description, origin,

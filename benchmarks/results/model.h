@@ -111,6 +111,12 @@ struct AfterChurn {
   Check check;
 };
 
+// The structure in a file.
+struct Saved {
+  std::uint64_t file_bytes = 0;
+  double open_seconds = 0;  // from the call of open() to the first answer
+};
+
 enum class Status : std::uint8_t { ok, skipped, failed };
 
 inline const char* name(Status status) {
@@ -134,6 +140,7 @@ struct StructureResult {
   std::string reason;
   std::optional<Build> build;
   std::optional<Check> check;
+  std::optional<Saved> saved;
   std::optional<AfterChurn> after_churn;
   // Per lookup, by "workload/mode".
   std::map<std::string, double> instructions;

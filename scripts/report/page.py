@@ -63,6 +63,14 @@ def costs(run: Run, name: str) -> list[Cell]:
     ]
 
 
+def saved(run: Run, name: str) -> list[Cell]:
+    size, seconds = run.figure(name, "file_bytes"), run.figure(name, "open_seconds")
+    return [
+        cell(None if size is None else size / 1e6),
+        cell(None if seconds is None else seconds * 1e3),
+    ]
+
+
 def times(run: Run, section: RowId, name: str) -> list[Cell]:
     rows = [run.rows.get(section._replace(structure=name, mode=mode)) for mode in MODES]
     tail = rows[0].median if rows[0] else {}
@@ -84,6 +92,9 @@ def tables(run: Run) -> list[Table]:
         if section is sections[0]:
             header = ["family", "FPR", "MB", "bytes a key", "build, ns a key", *header]
             lines = {name: costs(run, name) + cells for name, cells in lines.items()}
+            if any("file_bytes" in each for each in run.structures.values()):
+                header += ["file, MB", "open, ms"]
+                lines = {name: cells + saved(run, name) for name, cells in lines.items()}
         threads = f", {section.threads} threads" if section.threads > 1 else ""
         filled = {name: cells for name, cells in lines.items() if any(each.text for each in cells)}
         found.append(Table(section.workload + threads, header, filled))

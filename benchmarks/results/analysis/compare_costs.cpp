@@ -26,7 +26,7 @@ std::string change(double before, double after) {
   return before > 0 ? percent_change(after / before) : "";
 }
 
-Finding memory(const std::string& name, Bytes base, Bytes next, bool in_store) {
+Finding size(const std::string& name, Bytes base, Bytes next, bool in_store) {
   if (!base || !next) return {name, byte_size(base), byte_size(next), "", Verdict::inconclusive};
   const auto before = static_cast<double>(*base);
   const auto after = static_cast<double>(*next);
@@ -110,11 +110,15 @@ class CostComparer {
   void compare_figures(const StructureResult& before, const StructureResult& after) {
     const std::string& name = before.name;
     const bool in_store = after.build->store.has_value();
-    add(memory(name + " memory", before.build->memory_bytes, after.build->memory_bytes, in_store));
+    add(size(name + " memory", before.build->memory_bytes, after.build->memory_bytes, in_store));
     if (!after.exact) add(false_positives(name + " FPR", before.check->fpr, after.check->fpr));
+    if (before.saved) {
+      add(size(name + " file size", before.saved->file_bytes,
+               after.saved ? Bytes(after.saved->file_bytes) : std::nullopt, in_store));
+    }
     if (!before.after_churn || !after.after_churn) return;
-    add(memory(name + " memory after churn", before.after_churn->memory_bytes,
-               after.after_churn->memory_bytes, in_store));
+    add(size(name + " memory after churn", before.after_churn->memory_bytes,
+             after.after_churn->memory_bytes, in_store));
     if (!after.exact) {
       add(false_positives(name + " FPR after churn", before.after_churn->check.fpr,
                           after.after_churn->check.fpr));

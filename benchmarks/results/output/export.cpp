@@ -21,7 +21,8 @@ std::string csv_text(const std::string& text) {
 std::string csv(const Run& run) {
   std::string text =
       "structure,family,exact,status,keys,memory_bytes,build_seconds,fpr,"
-      "workload,mode,threads,ns,ns_low,ns_high,p50_ns,p99_ns,p999_ns,busy\n";
+      "workload,mode,threads,ns,ns_low,ns_high,p50_ns,p99_ns,p999_ns,busy,file_bytes,open_"
+      "seconds\n";
   for (const StructureResult& s : run.structures) {
     const std::string structure = fmt::format(
         "{},{},{},{},{},{}", csv_text(s.name), csv_text(s.family), s.exact, name(s.status),
@@ -30,20 +31,22 @@ std::string csv(const Run& run) {
                                 s.build->memory_bytes ? std::to_string(*s.build->memory_bytes) : "",
                                 s.build->build_seconds, s.check->fpr.measured().value)
                   : ",,");
+    const std::string saved =
+        s.saved ? fmt::format("{},{:.5g}", s.saved->file_bytes, s.saved->open_seconds) : ",";
     bool timed = false;
     for (const Row& row : run.rows) {
       if (row.id.structure != s.name) continue;
       const Estimate time = row.time();
       const auto tail = row.percentiles();
       text += fmt::format(
-          "{},{},{},{},{:g},{},{},{}\n", structure, csv_text(row.id.workload),
+          "{},{},{},{},{:g},{},{},{},{}\n", structure, csv_text(row.id.workload),
           csv_text(row.id.mode), row.id.threads, time.value,
           time.has_interval() ? fmt::format("{:g},{:g}", time.low, time.high) : ",",
           tail ? fmt::format("{},{},{}", tail->p50_ns, tail->p99_ns, tail->p999_ns) : ",,",
-          row.is_busy());
+          row.is_busy(), saved);
       timed = true;
     }
-    if (!timed) text += structure + ",,,,,,,,,,\n";
+    if (!timed) text += fmt::format("{},,,,,,,,,,,{}\n", structure, saved);
   }
   return text;
 }
@@ -54,7 +57,7 @@ std::string markdown(const Run& run) {
   for (const std::string& line : verdict(run).value_or(RunVerdict{}).lines)
     text += fmt::format("- {}\n", markdown_code(line));
 
-  std::vector<Cells> costs{{"Structure", "Memory", "Build", "FPR"}};
+  std::vector<Cells> costs{{"Structure", "Memory", "Build", "FPR", "File", "Open"}};
   std::string absent;
   for (const StructureResult& s : run.structures) {
     if (!s.is_ok()) {
@@ -64,7 +67,9 @@ std::string markdown(const Run& run) {
     }
     costs.push_back({markdown_code(s.name), byte_size(s.build->memory_bytes),
                      duration(s.build->build_seconds * 1e9),
-                     s.exact ? "exact" : percentage(s.check->fpr.measured().value)});
+                     s.exact ? "exact" : percentage(s.check->fpr.measured().value),
+                     s.saved ? byte_size(s.saved->file_bytes) : "",
+                     s.saved ? duration(s.saved->open_seconds * 1e9) : ""});
   }
   std::vector<Cells> times{{"Row", "Time", "95% interval", "p99"}};
   for (const Row& row : run.rows) {
@@ -112,6 +117,12 @@ std::vector<Series> all_series(const Run& run) {
     if (const Bytes bytes = s.build->memory_bytes)
       all.push_back({s.name, "memory", "bytes", exactly(static_cast<double>(*bytes))});
     if (!s.exact) all.push_back({s.name, "fpr", "share", s.check->fpr.measured()});
+    if (s.saved) {
+      all.push_back(
+          {s.name, "file-size", "bytes", exactly(static_cast<double>(s.saved->file_bytes))});
+      if (!run.is_busy())
+        all.push_back({s.name, "open", "ns", {s.saved->open_seconds * 1e9, -HUGE_VAL, HUGE_VAL}});
+    }
     for (const auto& [row, count] : s.instructions)
       all.push_back({s.name + "/" + row, "instructions", "instructions/op", exactly(count)});
   }

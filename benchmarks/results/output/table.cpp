@@ -35,6 +35,9 @@ class Table {
       const bool leads = section == shown.front();
       text += "\n" + heading(section) + render(columns(section, leads), leads);
     }
+    if (const std::string files = render(file_columns(), false); !files.empty())
+      text +=
+          "\nSaved: the file's size, and the time from opening it to the first answer\n" + files;
     text += "\n" + notes();
     const auto winners = verdict(run_);
     if (!winners) return text;
@@ -135,6 +138,14 @@ class Table {
             {"build",
              [keys](const auto& s) { return figure(s.build->build_seconds * 1e9 / keys) + " "; }},
             {"FPR", [](const auto& s) { return s.exact ? "" : fpr_cell(s.check->fpr); }}};
+  }
+
+  Columns file_columns() const {
+    return {
+        {"file", [](const auto& s) { return s.saved ? byte_size(s.saved->file_bytes) + " " : ""; }},
+        {"B/key", [this](const auto& s) { return s.saved ? per_key(s.saved->file_bytes) : ""; }},
+        {"open",
+         [](const auto& s) { return s.saved ? duration(s.saved->open_seconds * 1e9) + " " : ""; }}};
   }
 
   Column row_column(const char* title, const RowId& id,
