@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "benchmarks/results/output/text.h"
+#include "benchmarks/system/standard_streams.h"
 #include "benchmarks/worker/callgrind.h"
 
 namespace memberbench {
@@ -19,7 +20,8 @@ ContenderRun::ContenderRun(const ConfiguredContender& contender, const std::vect
              .capabilities = contender.capabilities},
       setup_(setup),
       placement_(placement_of(contender)),
-      is_probe_(contender.is_probe) {
+      is_probe_(contender.is_probe),
+      can_save_(contender.can("save")) {
   if (!contender.is_available()) {
     drop({Status::skipped, contender.missing});
     return;
@@ -47,6 +49,11 @@ void ContenderRun::drop(const Exclusion& exclusion) {
   result.status = exclusion.status;
   result.reason = exclusion.reason;
   stop_worker();
+}
+
+void ContenderRun::stop_worker() {
+  worker_.reset();
+  folder_.reset();
 }
 
 BuildRequest ContenderRun::build_request(std::size_t stride) const {
@@ -130,6 +137,32 @@ std::optional<Pass> ContenderRun::pass(const Task& task, int cpu_turn, bool cold
                               mutates(task.workload) ? setup_.step_timeout : setup_.pass_timeout);
   });
   return pass;
+}
+
+void ContenderRun::save_and_open(std::uint64_t resident) {
+  attempt([&] {
+    // The file takes memory too, and opening may take as much as building did.
+    const std::uint64_t needed = *result.build->memory_bytes + *result.build->peak_build_bytes;
+    const bool fits = resident + needed <= setup_.memory_budget;
+    const SaveOutcome outcome =
+        fits ? save_in_new_folder() : SaveOutcome{.error = "memory is too short for a second copy"};
+    result.saved = outcome.saved;
+    if (result.saved) return;
+    say(fmt::format("run_bench: {} was not saved: {}", result.name, printable(outcome.error)));
+    result.omitted.push_back(
+        {result.name + "/save", fits ? "its file could not be written" : outcome.error});
+  });
+}
+
+SaveOutcome ContenderRun::save_in_new_folder() {
+  try {
+    folder_.emplace();
+  } catch (const std::system_error& error) {
+    return {.error = fmt::format("no folder can be made in TMPDIR: {}", error.code().message())};
+  }
+  auto outcome = worker_->ask<SaveOutcome>(SaveRequest{folder_->path}, setup_.step_timeout);
+  folder_.reset();
+  return outcome;
 }
 
 void ContenderRun::check_after_churn() {

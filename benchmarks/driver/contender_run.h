@@ -7,6 +7,7 @@
 #include "benchmarks/driver/plan.h"
 #include "benchmarks/driver/waves.h"
 #include "benchmarks/driver/worker_process.h"
+#include "benchmarks/system/guarded_folder.h"
 
 namespace memberbench {
 
@@ -20,6 +21,7 @@ struct RunSetup {
   std::uint64_t cache_bytes = 8 << 20;  // the largest cache, or this if the system does not say
   double step_timeout = 0;              // for work that goes through all keys
   double pass_timeout = 0;
+  std::uint64_t memory_budget = 0;  // for all workers together
   Servers servers;
 };
 
@@ -43,17 +45,20 @@ class ContenderRun {
   void check();
   // Times one pass. `cold` means that other work has used the caches since its last pass.
   std::optional<Pass> pass(const Task& task, int cpu_turn, bool cold);
+  // Measures its file, and the time to open that. The workers of its wave hold `resident` bytes.
+  void save_and_open(std::uint64_t resident);
   void check_after_churn();
   // Counts the instructions of its timed lookups, in a worker of their own.
   void count_instructions();
   // Destroys the structure, and keeps the worker.
   void release();
-  void stop_worker() { worker_.reset(); }
+  void stop_worker();
   // Marks it as skipped or failed.
   void drop(const Exclusion& exclusion);
 
   bool is_active() const { return result.status == Status::ok; }
   bool is_probe() const { return is_probe_; }
+  bool can_save() const { return can_save_; }
   ExpectedCost cost() const { return cost_; }
   double expected_seconds(const Task& task, bool cold) const;
 
@@ -67,11 +72,15 @@ class ContenderRun {
   double refill_seconds() const;
   double pass_seconds() const;
   void judge(const Check& check) const;
+  SaveOutcome save_in_new_folder();
 
   const RunSetup& setup_;
   const Placement& placement_;
   bool is_probe_;
+  bool can_save_;
   ExpectedCost cost_;
+  // The worker must end before its folder is removed, or it might write another file there.
+  std::optional<GuardedFolder> folder_;
   std::unique_ptr<WorkerProcess> worker_;
 };
 

@@ -114,6 +114,7 @@ class Measurement {
   std::vector<WaveRunner> plan_runners() {
     const std::uint64_t budget =
         std::min(available_memory() / 20 * 19, plan_.memory_limit.value_or(UINT64_MAX));
+    setup_.memory_budget = budget;
     std::vector<ContenderRun*> admitted;
     std::vector<ExpectedCost> costs;
     for (auto* group : {&contenders_, &probes_}) {

@@ -64,6 +64,7 @@ void WaveRunner::run(Progress& progress) {
       if (phase == Workload::insert && takes_part(*contender, phase)) contender->release();
     }
     run_rounds(phase, progress);
+    if (phase == Workload::mixed) save_and_open(progress);
     for (ContenderRun* contender : contenders_) {
       if (phase == Workload::churn && takes_part(*contender, phase)) contender->check_after_churn();
     }
@@ -114,6 +115,18 @@ void WaveRunner::run_rounds(Workload phase, Progress& progress) {
     });
     record(order, std::move(samples));
     if (stopped) std::rethrow_exception(stopped);
+  }
+}
+
+void WaveRunner::save_and_open(Progress& progress) {
+  std::uint64_t resident = 0;
+  for (const ContenderRun* contender : contenders_) {
+    if (contender->is_active()) resident += contender->cost().resident;
+  }
+  for (ContenderRun* contender : contenders_) {
+    if (!contender->is_active() || !contender->can_save()) continue;
+    progress.show("saving and opening " + contender->result.name);
+    contender->save_and_open(resident);
   }
 }
 

@@ -10,7 +10,7 @@ namespace memberbench {
 
 // Runs one wave. It builds and checks its contenders, then times them in shuffled rounds, one at a
 // time. Workloads that change a structure come after those that only read it, each in rounds of its
-// own.
+// own. The structures are saved in between, while they are still as they were built.
 class WaveRunner {
  public:
   // `reference` is null, or one of the contenders.
@@ -29,6 +29,7 @@ class WaveRunner {
 
   std::vector<ScheduledPass> schedule(Workload phase, Random& random) const;
   void run_rounds(Workload phase, Progress& progress);
+  void save_and_open(Progress& progress);
   std::optional<Pass> undisturbed_pass(const ScheduledPass& scheduled, int round);
   void record(const std::vector<ScheduledPass>& order,
               std::vector<std::optional<Sample>> samples) const;

@@ -9,15 +9,17 @@ namespace {
 constexpr std::size_t kChunk = 1024;
 constexpr double kFasterThanAnyServer = 4e-6;  // seconds for a lookup
 
-std::size_t count_found(const Subject& subject, const Contender& contender, Keys keys) {
-  std::array<bool, kChunk> singly{};
+using Answers = std::array<bool, kChunk>;
+
+Answers ask(const Subject& subject, const Contender& contender, Keys keys) {
+  Answers singly{};
   subject.look_up({.keys = keys, .answers = singly});
   if (contender.can("batch")) {
-    std::array<bool, kChunk> batched{};
+    Answers batched{};
     subject.look_up_batch(keys, batched);
     if (singly != batched) throw std::runtime_error("its batch and single lookups disagree");
   }
-  return std::ranges::count(singly, true);
+  return singly;
 }
 
 struct Tally {
@@ -25,9 +27,10 @@ struct Tally {
   std::uint64_t found = 0;
 };
 
-// Chunks start small, so that even a scan of many keys stops in time.
-Tally ask_all(const Subject& subject, const Contender& contender, KeySpan keys,
-              std::size_t stride) {
+// Adds up what `count` finds in each chunk of every stride-th key. Chunks start small, so that even
+// a scan of many keys stops in time.
+template <class Count>
+Tally count_in_chunks(KeySpan keys, std::size_t stride, Count count) {
   Tally tally;
   std::vector<std::string_view> chunk;
   const auto start = Clock::now();
@@ -36,10 +39,17 @@ Tally ask_all(const Subject& subject, const Contender& contender, KeySpan keys,
        chunk.clear()) {
     const std::size_t size = std::min<std::size_t>(tally.asked / 4 + 1, kChunk);
     for (; next < keys.size() && chunk.size() < size; next += stride) chunk.push_back(keys[next]);
-    tally.found += count_found(subject, contender, chunk);
+    tally.found += count(chunk);
     tally.asked += chunk.size();
   }
   return tally;
+}
+
+Tally ask_all(const Subject& subject, const Contender& contender, KeySpan keys,
+              std::size_t stride) {
+  return count_in_chunks(keys, stride, [&](Keys chunk) {
+    return std::ranges::count(ask(subject, contender, chunk), true);
+  });
 }
 
 // No key of a dataset has a line feed, so each variant is absent, and distinct from all others.
@@ -94,6 +104,15 @@ Fpr measure_fpr(const Contender& contender, std::size_t copies,
     }
   }
   return fpr;
+}
+
+bool answer_alike(const Subject& one, const Subject& other, const Contender& contender,
+                  KeySpan keys) {
+  constexpr std::size_t kSample = 65536;
+  const auto differ = [&](Keys chunk) {
+    return ask(one, contender, chunk) != ask(other, contender, chunk);
+  };
+  return count_in_chunks(keys, std::max<std::size_t>(keys.size() / kSample, 1), differ).found == 0;
 }
 
 std::size_t filters_to_pool(std::size_t keys) {

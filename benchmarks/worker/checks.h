@@ -15,7 +15,7 @@ namespace memberbench {
 bool too_slow_to_finish(Clock::time_point start, std::size_t operations,
                         double slow_seconds = 10e-6);
 
-// Both throw if the subject's batch and single lookups disagree.
+// The next three throw if a subject's batch and single lookups disagree.
 
 // Looks up present keys: all of them for a filter, else an even sample of a million or more.
 Check check_present(const Subject& subject, const Contender& contender, KeySpan present);
@@ -25,6 +25,10 @@ Check check_present(const Subject& subject, const Contender& contender, KeySpan 
 Fpr measure_fpr(const Contender& contender, std::size_t copies,
                 const std::function<std::shared_ptr<const Subject>(std::size_t)>& make,
                 KeySpan absent, double target);
+
+// Returns whether two subjects of one contender answer alike, on an even sample of the keys.
+bool answer_alike(const Subject& one, const Subject& other, const Contender& contender,
+                  KeySpan keys);
 
 // A small filter's own rate varies with its keys and seed by more than the sampling error, so
 // several count.

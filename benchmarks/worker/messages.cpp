@@ -13,6 +13,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassRequest, workload, mode, threads, seconds
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, counts, max_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, operations, seconds, cpu_seconds, cpu_share, latencies,
                                    counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SaveRequest, folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SaveOutcome, saved, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Released, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exclusion, status, reason)
 

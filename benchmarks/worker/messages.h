@@ -54,6 +54,11 @@ struct PassRequest {
   bool counts_instructions = false;
 };
 
+// Saves the structure in an empty folder, and opens it again. Answered with a SaveOutcome.
+struct SaveRequest {
+  std::string folder;
+};
+
 // Destroys the structure. Answered with Released.
 struct ReleaseRequest {};
 
@@ -69,6 +74,11 @@ struct Pass {
   std::map<std::string, double> counters;
 };
 
+struct SaveOutcome {
+  std::optional<Saved> saved;
+  std::string error;  // why it was not saved; it may hold a path
+};
+
 struct Released {
   Bytes bytes;
 };
@@ -79,8 +89,8 @@ struct Exclusion {
   std::string reason;
 };
 
-using Message = std::variant<BuildRequest, CheckRequest, PassRequest, ReleaseRequest, Build, Check,
-                             Pass, Released, Exclusion>;
+using Message = std::variant<BuildRequest, CheckRequest, PassRequest, SaveRequest, ReleaseRequest,
+                             Build, Check, Pass, SaveOutcome, Released, Exclusion>;
 
 // Returns one line of text, without the line feed.
 std::string encode(const Message& message);

@@ -12,6 +12,7 @@
 #include "benchmarks/worker/floor.h"
 #include "benchmarks/worker/passes.h"
 #include "benchmarks/worker/placement.h"
+#include "benchmarks/worker/saving.h"
 #include "structures/hash.h"
 
 namespace memberbench {
@@ -34,6 +35,7 @@ class Worker {
   Message answer(const Message& request) {
     if (const auto* wanted = std::get_if<PassRequest>(&request)) return pass(*wanted);
     if (const auto* wanted = std::get_if<CheckRequest>(&request)) return check(*wanted);
+    if (const auto* wanted = std::get_if<SaveRequest>(&request)) return save(*wanted);
     return Released{placement_.release(built_)};
   }
 
@@ -110,6 +112,11 @@ class Worker {
     Check check = check_present(*built_.subject, contender_, present_.keys);
     check.fpr = measure_fpr(contender_, copies, copy, absent.keys, options_.fpr);
     return check;
+  }
+
+  SaveOutcome save(const SaveRequest& request) const {
+    const SharedKeys absent(data_.absent);
+    return save_and_open(*built_.subject, contender_, request.folder, present_.keys, absent.keys);
   }
 
   ConfiguredContender contender_;

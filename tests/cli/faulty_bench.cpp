@@ -1,10 +1,13 @@
 // run_bench with contenders that misbehave or whose costs are known.
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <csignal>
 #include <cstring>
 #include <forward_list>
+#include <fstream>
+#include <set>
 #include <thread>
 
 #include "benchmarks/api/run_cli.h"
@@ -62,6 +65,56 @@ class Faulty {
   std::string_view fault_;
   RadixTrie set_;
   mutable std::size_t lookups_ = 0;
+};
+
+// It saves its keys as lines of text, and its parameter says what goes wrong.
+class Lines {
+ public:
+  static constexpr bool exact = true;
+
+  static std::vector<Parameter> parameters() {
+    return {Parameter::choice("fault", "What it does wrong",
+                              {"none", "is_large", "cannot_write", "crashes", "hangs",
+                               "cannot_open", "opens_slowly", "loses_a_key", "claims"})};
+  }
+
+  Lines(Keys keys, const Options& /*options*/, const Parameters& parameters)
+      : fault_(parameters.text("fault")),
+        keys_(keys.begin(), keys.end()),
+        ballast_(fault_ == "is_large" ? 50'000 * keys.size() : 0) {}
+
+  bool contains(std::string_view key) const { return says_yes_ || keys_.contains(key); }
+  bool insert(std::string_view key) { return keys_.emplace(key).second; }
+  bool erase(std::string_view key) { return keys_.erase(std::string(key)) > 0; }
+
+  void save(const std::filesystem::path& path) const {
+    const rlimit tiny{100, RLIM_INFINITY};
+    if (fault_ == "cannot_write") setrlimit(RLIMIT_FSIZE, &tiny);
+    std::ofstream file(path);
+    file << fault_ << '\n';
+    for (const std::string& key : keys_) file << key << '\n';
+    if (!file.flush()) throw std::runtime_error("no room for " + path.string());
+    if (fault_ == "crashes") std::abort();
+    if (fault_ == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+
+  static Lines open(const std::filesystem::path& path) { return Lines(path); }
+
+ private:
+  explicit Lines(const std::filesystem::path& path) {
+    std::ifstream file(path);
+    std::getline(file, fault_);
+    for (std::string key; std::getline(file, key);) keys_.insert(key);
+    if (fault_ == "cannot_open") throw std::runtime_error("no sense in " + path.string());
+    if (fault_ == "opens_slowly") std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (fault_ == "loses_a_key") keys_.erase(keys_.begin());
+    says_yes_ = fault_ == "claims";
+  }
+
+  std::string fault_;
+  std::set<std::string, std::less<>> keys_;
+  std::vector<char> ballast_;
+  bool says_yes_ = false;
 };
 
 struct SaysYes {
@@ -153,6 +206,8 @@ struct NearMiss : SaysYes {
   static bool erase(const std::string& /*key*/) { return true; }
   template <class Visit>
   void for_each_with_prefix(std::string_view /*prefix*/, Visit /*visit*/) {}
+  static void save(const std::filesystem::path& /*path*/) {}
+  static SaysYes open(const std::filesystem::path& /*path*/) { return {}; }
   static float expected_fpr() { return 1; }
   bool concurrent_reads = true;
 };
@@ -163,6 +218,7 @@ Contenders test_contenders() {
                  make_contender<Mapped>("mapped", "known"),
                  make_contender<Tunable>("my::set", "known"),
                  make_contender<NearMiss>("near_miss", "known"),
+                 make_contender<Lines>("lines", "known"),
                  make_contender<Spins>("spins", "known"),
                  make_contender<Unlucky>("unlucky", "known")};
   for (const char* fault : {"denies", "claims", "lies_later", "lies_in_batch", "drops_inserts",

@@ -94,7 +94,7 @@ def test_a_wrong_parameter_gets_the_right_ones(name, message):
 
 def test_a_near_miss_of_a_capability_gets_a_note(tmp_path):
     contender = listed(FAULTY_BENCH)["near_miss"]
-    assert (contender["capabilities"], len(contender["notes"])) == ([], 6)
+    assert (contender["capabilities"], len(contender["notes"])) == ([], 7)
     arguments = f"--dataset 10 --structures near_miss --repetitions 1 {CHEAP}"
     done = call(FAULTY_BENCH, *arguments.split(), cwd=tmp_path)
     assert (
