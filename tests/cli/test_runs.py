@@ -28,7 +28,8 @@ def test_every_combination_is_timed_or_has_a_reason(everything):
 
 def test_capabilities_decide_the_workloads(everything):
     listed = {each["name"]: each for each in json.loads(call(RUN_BENCH, "list", "--json").stdout)}
-    assert listed["radix_trie"]["capabilities"] == ["batch", "insert", "erase", "prefix", "threads"]
+    all_of_them = ["batch", "insert", "erase", "prefix", "threads", "save"]
+    assert listed["radix_trie"]["capabilities"] == all_of_them
     assert not listed["bloom"]["exact"]
     assert "cuckoo_filter/churn/loop" in everything.medians
     assert "bloom/churn/loop" not in everything.medians

@@ -53,6 +53,17 @@ def test_the_figures_are_of_the_structure_as_it_was_built(run):
     assert {"lines/churn/loop", "lines/insert/loop"} <= set(run.medians)
 
 
+def test_our_structures_are_saved_alone_and_in_pairs(bench):
+    names = "ours,bloom:hashes=2,bloom+radix_trie,bloom+trie"
+    run = bench(f"--dataset 10k --structures {names} {CHEAP}")
+    assert run.status == 0
+    sizes = {name: each.get("file_bytes") for name, each in run.structures.items()}
+    unsaved = {name for name, size in sizes.items() if size is None}
+    assert unsaved == {"trie", "sorted_vector", "bloom+trie"}
+    assert sizes["bloom:hashes=2"] == pytest.approx(10_000 * 9.585 / 8, rel=0.05)
+    assert sizes["bloom+radix_trie"] == sizes["bloom"] + sizes["radix_trie"]
+
+
 @pytest.mark.parametrize("fault", FAILURES)
 def test_a_fault_fails_the_contender(run, fault):
     name = f"lines:fault={fault}"

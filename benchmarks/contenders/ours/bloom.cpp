@@ -18,6 +18,14 @@ struct BloomWithHashes : Bloom {
               with_hashes(BloomShape::optimal(keys.size(), options), parameters.number("hashes")),
               options.seed) {}
 
+  // The file records the number of hashes.
+  static BloomWithHashes open(const std::filesystem::path& path) {
+    return BloomWithHashes(Bloom::open(path));
+  }
+
+ private:
+  explicit BloomWithHashes(Bloom opened) : Bloom(std::move(opened)) {}
+
   static BloomShape with_hashes(BloomShape best, double hashes) {
     return hashes == 0 ? best : BloomShape{best.cells, static_cast<unsigned>(hashes)};
   }
