@@ -21,8 +21,8 @@ std::string csv_text(const std::string& text) {
 std::string csv(const Run& run) {
   std::string text =
       "structure,family,exact,status,keys,memory_bytes,build_seconds,fpr,"
-      "workload,mode,threads,ns,ns_low,ns_high,p50_ns,p99_ns,p999_ns,busy,file_bytes,open_"
-      "seconds\n";
+      "workload,mode,threads,ns,ns_low,ns_high,p50_ns,p99_ns,p999_ns,busy,"
+      "file_bytes,open_seconds\n";
   for (const StructureResult& s : run.structures) {
     const std::string structure = fmt::format(
         "{},{},{},{},{},{}", csv_text(s.name), csv_text(s.family), s.exact, name(s.status),
