@@ -1,16 +1,14 @@
 #pragma once
 
-#include <unicode/ucnv.h>
-
 #include <string>
 #include <string_view>
 
+#include "datasets/key_files/text_decoder.h"
 #include "datasets/key_files/unpacked_file.h"
 
 namespace memberbench {
 
-// The text of an UnpackedFile, a block at a time. Text that starts with a byte-order mark is
-// converted to UTF-8, less the mark. Any other text is left as bytes.
+// The text of an UnpackedFile as a TextDecoder gives it, a block at a time.
 class TextSource {
  public:
   explicit TextSource(const std::string& path);
@@ -24,18 +22,9 @@ class TextSource {
   const std::string& content_name() const { return file_.content_name(); }
 
  private:
-  std::string_view inspect_start(std::string_view block);
-  std::string_view decode(std::string_view block);
-
   UnpackedFile file_;
-  bool started_ = false;
   std::string raw_;
-  icu::LocalUConverterPointer from_;
-  icu::LocalUConverterPointer to_;
-  std::u16string pivot_;
-  char16_t* pivot_source_ = nullptr;
-  char16_t* pivot_target_ = nullptr;
-  std::string decoded_;
+  TextDecoder decoder_;
 };
 
 }  // namespace memberbench
