@@ -30,12 +30,23 @@ set_target_properties(memberbench_structures PROPERTIES EXPORT_NAME structures)
 target_compile_features(memberbench_structures INTERFACE cxx_std_20)
 target_include_directories(memberbench_structures INTERFACE $<BUILD_INTERFACE:${include_root}>)
 target_include_directories(memberbench_structures SYSTEM INTERFACE $<BUILD_INTERFACE:${XXHASH_INCLUDE_DIR}>)
+include(FoldCase)
 
 if(MEMBERBENCH_SUITE)
   # It all ends up in one shared library, whose code must be no slower for that.
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
   add_compile_options(-fno-semantic-interposition)
+endif()
+if(MEMBERBENCH_SUITE)
+  # The two programs share these parts.
+  include(Parts)
+  part(datasets/key_files HEADERS datasets/input_error.h datasets/key_list.h
+       LIBRARIES memberbench::fold_case fmt::fmt LibArchive::LibArchive simdjson::simdjson ${CSV_LIBRARY})
+  target_include_directories(memberbench_key_files SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
+  part(tools/command_line USES key_files LIBRARIES CLI11::CLI11)
+endif()
+if(MEMBERBENCH_SUITE)
   add_subdirectory(benchmarks)
 endif()
 if(MEMBERBENCH_TESTS)

@@ -19,17 +19,15 @@ file(GENERATE OUTPUT build_info.h CONTENT "\
 #define MEMBERBENCH_LIBRARIES ${libraries}
 ")
 
-include(Parts)
 part(benchmarks/api)
-part(datasets LIBRARIES fmt::fmt absl::flat_hash_set absl::strings ICU::uc LibArchive::LibArchive simdjson::simdjson ${CSV_LIBRARY})
+part(datasets USES key_files LIBRARIES absl::flat_hash_set absl::strings)
 part(benchmarks/results USES datasets LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
 part(benchmarks/system USES datasets)
 part(benchmarks/catalog USES api results system)
 part(benchmarks/worker USES catalog LIBRARIES Threads::Threads)
 part(benchmarks/driver USES worker LIBRARIES benchmark::benchmark)
 part(benchmarks/contenders USES catalog LIBRARIES absl::btree tsl::robin_map)
-part(benchmarks/cli USES driver contenders LIBRARIES CLI11::CLI11)
-target_include_directories(memberbench_datasets SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
+part(benchmarks/cli USES driver contenders command_line)
 target_include_directories(memberbench_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(contenders)
 

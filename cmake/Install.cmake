@@ -34,7 +34,8 @@ endif()
 
 install(EXPORT memberbench NAMESPACE memberbench:: FILE targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(memberbench-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/memberbench-config.cmake cmake/ProjectCommit.cmake ${PROJECT_BINARY_DIR}/memberbench-config-version.cmake
+install(FILES cmake/memberbench-config.cmake cmake/FoldCase.cmake cmake/ProjectCommit.cmake
+              ${PROJECT_BINARY_DIR}/memberbench-config-version.cmake
         DESTINATION ${package_dir})
 
 if(NOT MEMBERBENCH_PACKAGE)

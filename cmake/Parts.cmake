@@ -1,12 +1,12 @@
-# part(FOLDER [USES part...] [LIBRARIES target...])
+# part(FOLDER [USES part...] [HEADERS file...] [LIBRARIES target...])
 #
-# Builds the sources under FOLDER as the library memberbench_NAME, where NAME is the folder's own.
-# Dependencies point one way: configuring fails if a source includes a header of a part that USES
-# does not lead to, or one of structures/detail.
+# Builds the sources under FOLDER, but for those of an earlier part, as the library memberbench_NAME,
+# where NAME is the folder's own. Dependencies point one way: configuring fails if a source includes
+# a header of a part that USES does not lead to, unless HEADERS names it, or one of structures/detail.
 function(part folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;HEADERS;LIBRARIES")
   cmake_path(GET folder FILENAME name)
-  set(allowed structures ${name})
+  set(allowed structures/ ${folder}/ ${arg_HEADERS})
   foreach(used ${arg_USES})
     get_property(its_own GLOBAL PROPERTY memberbench_${used}_may_include)
     list(APPEND allowed ${its_own})
@@ -15,10 +15,13 @@ function(part folder)
   list(JOIN allowed | allowed)
 
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.h ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  get_property(taken GLOBAL PROPERTY memberbench_files_of_parts)
+  list(REMOVE_ITEM files ${taken})
+  set_property(GLOBAL APPEND PROPERTY memberbench_files_of_parts ${files})
   foreach(file ${files})
     file(STRINGS ${file} includes REGEX "^#include \".*/")
     foreach(line ${includes})
-      if(NOT line MATCHES "\"(benchmarks/|\\.\\./\\.\\./)?(${allowed})/" OR line MATCHES /detail/)
+      if(NOT line MATCHES "\"(\\.\\./\\.\\./)?(${allowed})" OR line MATCHES /detail/)
         message(SEND_ERROR "${file} may not have ${line}")
       endif()
     endforeach()

@@ -2,9 +2,33 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
+#include "datasets/queries/absent_keys.h"
+#include "datasets/seen_keys.h"
 #include "structures/hash.h"
 
 namespace memberbench {
+
+KeySet read_key_set(const KeyFile& file, std::uint64_t seed, Reading& reading) {
+  KeySet set;
+  set.source =
+      file.path == "-" ? "standard input" : std::filesystem::path(file.path).filename().string();
+  SeenKeys seen;
+  KeyList batch;
+  const auto keep_new = [&] {
+    seen.add_all(batch.span(), [&](std::string_view key) { set.present.push_back(key); });
+    batch.clear();
+  };
+  read_keys(file, reading, [&](std::string_view key) {
+    batch.push_back(key);
+    if (batch.size() == SeenKeys::kBatch) keep_new();
+  });
+  keep_new();
+  set.duplicates = reading.keys - set.present.size();
+  derive_absent_keys(set, seen, seed);
+  return set;
+}
 
 std::string fingerprint(KeySpan keys) {
   std::uint64_t sum = 0;

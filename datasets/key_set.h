@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "datasets/key_files/key_file.h"
 #include "datasets/key_list.h"
 
 namespace memberbench {
@@ -25,6 +26,10 @@ struct KeySet {
   std::size_t duplicates = 0;
   std::string source;
 };
+
+// Returns the file's distinct keys in the order of their first appearance, and absent keys like
+// them. It throws as read_keys() does.
+KeySet read_key_set(const KeyFile& file, std::uint64_t seed, Reading& reading);
 
 // Returns sixteen hex digits that identify a set of distinct keys, whatever their order.
 std::string fingerprint(KeySpan keys);

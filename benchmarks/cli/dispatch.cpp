@@ -1,9 +1,9 @@
-// The grammar of the command line. No other file includes CLI11, which is slow to compile.
+// The grammar of the command line. No other file of run_bench includes CLI11, which is slow to
+// compile.
 
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <regex>
 #include <sstream>
 
@@ -15,6 +15,8 @@
 #include "benchmarks/worker/messages.h"
 #include "datasets/generators/generate.h"
 #include "datasets/input_error.h"
+#include "tools/command_line/key_file_options.h"
+#include "tools/command_line/typed_options.h"
 
 namespace memberbench {
 namespace {
@@ -33,73 +35,11 @@ constexpr const char* kExamples = R"(Examples:
 
 Exit status: 0 success, 1 a failed contender or a regression, 2 bad usage or input.)";
 
-// CLI11's own conversions let NaN through a range, read 010 as eight and wrap -1 around.
-template <class Number>
-CLI::Validator between(Number low, Number high, const std::string& wanted) {
-  const auto check = [=](std::string& text) -> std::string {
-    Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() ||
-        !(value >= low && value <= high))
-      return fmt::format("'{}' is not {}", text, wanted);
-    text = fmt::format("{}", value);
-    return "";
-  };
-  return {check, ""};
-}
-
 CLI::Validator share() { return between(0.0, 1.0, "a share from 0 to 1"); }
 CLI::Validator seconds() { return between(1.0, 1e6, "a number of seconds from 1 to 1000000"); }
-CLI::Validator target_rate() {
-  return between(kMinFpr, std::nextafter(1.0, 0.0),
-                 "a rate from 1e-9 to below 1, such as 0.01 for 1%");
-}
-
-// `placeholder` stands for the value in the help.
-template <class Value>
-CLI::Option* add_value(CLI::App& app, const std::string& flag, const char* placeholder,
-                       Value& value, const std::string& help,
-                       const CLI::Validator& validator = {}) {
-  CLI::Option* option =
-      app.add_option(flag, value, help)->transform(validator)->type_name(placeholder);
-  if constexpr (std::is_arithmetic_v<Value>) {
-    if (value != 0) option->capture_default_str();
-  }
-  return option;
-}
-
-CLI::Option* add_file(CLI::App& app, const char* flag, std::string& path, const std::string& help) {
-  const auto check = [](const std::string& text) {
-    return text.empty() ? "the file name is empty" : "";
-  };
-  return add_value(app, flag, "FILE", path, help, {check, ""})->required(flag[0] != '-');
-}
-
-template <class Item>
-CLI::Option* add_list(CLI::App& app, const char* flag, std::vector<Item>& items,
-                      const std::string& help, const CLI::Validator& validator = {}) {
-  return add_value(app, flag, "LIST", items, help, validator)
-      ->delimiter(',')
-      ->allow_extra_args(false);
-}
-
-template <class Names>
-CLI::Option* add_choice(CLI::App& app, const char* flag, std::string& choice, const Names& names,
-                        const std::string& help) {
-  return add_value(app, flag, "", choice, help,
-                   CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
-      ->capture_default_str();
-}
-
-CLI::Option* add_handler(CLI::App& app, const std::string& flag, const char* placeholder,
-                         const std::string& help,
-                         const std::function<void(const std::string&)>& handle) {
-  return app.add_option_function<std::string>(flag, handle, help)->type_name(placeholder);
-}
 
 void add_seed(CLI::App& app, std::uint64_t& seed) {
-  add_value(app, "--seed", "N", seed, "For the keys, the queries and the hashes",
-            between<std::uint64_t>(0, UINT64_MAX, "a whole number from 0 up"));
+  add_value(app, "--seed", "N", seed, "For the keys, the queries and the hashes", any_seed());
 }
 
 void add_generator(CLI::App& app, DatasetArguments& dataset, std::uint64_t& seed) {
@@ -132,35 +72,10 @@ void add_servers(CLI::App& app, Catalog& catalog) {
       ->group(kGroup);
 }
 
-void add_key_file(CLI::App& app, KeyFile& file) {
-  add_value(app, "--column", "NAME", file.column,
-            "A table's column or a JSON field: its name, or its number if there is no header");
-  const auto set_separator = [&file](const std::string& text) {
-    const std::string byte = text == "space" ? " " : text == "tab" || text == "\\t" ? "\t" : text;
-    if (byte.size() != 1 || byte.find_first_of("\"\r\n") == 0) {
-      throw InputError(fmt::format(
-          "--separator: '{}' is not space, tab or one ASCII character other than a quote", text));
-    }
-    file.separator = byte[0];
-  };
-  add_handler(app, "--separator", "CHAR|space|tab", "What splits a line into fields",
-              set_separator);
-  add_handler(app, "--comment", "PREFIX", "Skip the comments that start with this",
-              [&file](const std::string& prefix) { file.comment = prefix; });
-  app.add_flag_function(
-      "--quotes,!--no-quotes", [&file](std::int64_t votes) { file.quotes = votes > 0; },
-      "Whether quotes in a table enclose fields, or are plain text");
-  app.add_flag("--whole-lines", file.whole_lines, "Each line is a key, whatever it looks like");
-  app.add_flag("--fold-case", file.fold_case, "Normalise Unicode and ignore letter case");
-}
-
 // These options say what to measure, both for a run and for the gate.
 void add_measurement(CLI::App& app, BenchArguments& bench) {
   add_generator(app, bench.dataset, bench.settings.seed);
-  add_file(app, "--keys", bench.dataset.file.path,
-           "Read the keys from this list, table or JSON; - is standard input")
-      ->excludes("--dataset", "--kind");
-  add_key_file(app, bench.dataset.file);
+  add_key_file(app, bench.dataset.file)->excludes("--dataset", "--kind");
   add_list(
       app, "--structures", bench.structures,
       "NAME[:PARAMETER=VALUE...], FILTER+EXACT, or default, filters, memory, ours, stores, all");

@@ -1,7 +1,7 @@
 #include "datasets/key_files/key_file.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,8 +10,6 @@
 #include "datasets/key_files/key_reader.h"
 #include "datasets/key_files/line_kinds.h"
 #include "datasets/key_files/row_reader.h"
-#include "datasets/queries/absent_keys.h"
-#include "datasets/seen_keys.h"
 #include "structures/keys.h"
 
 namespace memberbench {
@@ -74,8 +72,8 @@ class FormatChooser {
   }
 
   bool is_named_as_table() const {
-    const std::filesystem::path name = absl::AsciiStrToLower(reader_.source.content_name());
-    return name.extension() == ".csv" || name.extension() == ".tsv";
+    const auto extension = std::filesystem::path(reader_.source.content_name()).extension();
+    return strcasecmp(extension.c_str(), ".csv") == 0 || strcasecmp(extension.c_str(), ".tsv") == 0;
   }
 
   bool is_all_quoted() const {
@@ -158,8 +156,20 @@ bool holds_json(KeyReader& reader) {
   return true;
 }
 
-void read_keys(const KeyFile& file, Reading& reading,
-               std::function<void(std::string_view)> on_key) {
+}  // namespace
+
+std::string rows_in_words(const Reading& reading) {
+  const auto if_any = [](const char* label, std::size_t rows) {
+    return rows == 0 ? "" : fmt::format(", {}: {}", label, fmt::group_digits(rows));
+  };
+  return fmt::format("blank rows: {}, trimmed: {}{}{}", fmt::group_digits(reading.blank_rows),
+                     fmt::group_digits(reading.trimmed_rows),
+                     if_any("comments", reading.comment_rows),
+                     if_any("with extra fields", reading.wide_rows));
+}
+
+void read_keys(KeyFile file, Reading& reading, std::function<void(std::string_view)> on_key) {
+  file.whole_lines &= file.column.empty() || file.column_is_optional;
   KeyReader reader(file, reading, std::move(on_key));
   if (file.whole_lines) {
     read_list(reader, {});
@@ -171,28 +181,6 @@ void read_keys(const KeyFile& file, Reading& reading,
     read_list(reader, chooser.sample);
   }
   if (reading.keys == 0) reader.source.refuse("there are no keys in it");
-}
-
-}  // namespace
-
-KeySet read_key_set(const KeyFile& file, std::uint64_t seed, Reading& reading) {
-  KeySet set;
-  set.source =
-      file.path == "-" ? "standard input" : std::filesystem::path(file.path).filename().string();
-  SeenKeys seen;
-  KeyList batch;
-  const auto keep_new = [&] {
-    seen.add_all(batch.span(), [&](std::string_view key) { set.present.push_back(key); });
-    batch.clear();
-  };
-  read_keys(file, reading, [&](std::string_view key) {
-    batch.push_back(key);
-    if (batch.size() == SeenKeys::kBatch) keep_new();
-  });
-  keep_new();
-  set.duplicates = reading.keys - set.present.size();
-  derive_absent_keys(set, seen, seed);
-  return set;
 }
 
 KeyList read_queries(const KeyFile& file, Reading& reading) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "datasets/key_set.h"
+#include "datasets/key_list.h"
 
 namespace memberbench {
 
@@ -16,7 +18,7 @@ struct KeyFile {
   std::string column;
   // Whether a list will do, because `column` was meant for another file.
   bool column_is_optional = false;
-  // Whether each line is a key, whatever the file looks like.
+  // Whether each line is a key, whatever the file looks like. A column that must be there prevails.
   bool whole_lines = false;
   bool fold_case = false;
 
@@ -39,11 +41,15 @@ struct Reading {
   std::vector<std::string> first_keys;
 };
 
+// Returns how many rows were blank, trimmed and so on, for a message.
+std::string rows_in_words(const Reading& reading);
+
 // Both throw InputError if there is no key, if one is longer than kMaxKeyLength, or if it is not
 // clear what the keys are.
 
-// Returns the distinct keys in the order of their first appearance, and absent keys like them.
-KeySet read_key_set(const KeyFile& file, std::uint64_t seed, Reading& reading);
+// Calls `on_key` with every key in the file's order, repeats included. It keeps none of them, so
+// the view is valid during that call only.
+void read_keys(KeyFile file, Reading& reading, std::function<void(std::string_view)> on_key);
 
 // Returns every key in the file's order, repeats included.
 KeyList read_queries(const KeyFile& file, Reading& reading);

@@ -10,11 +10,14 @@
 #include "datasets/key_files/line_splitter.h"
 #include "datasets/key_files/table_layout.h"
 #include "datasets/key_files/text_source.h"
+#include "structures/options.h"
 
 namespace memberbench {
 
 // No row of a table, and no JSON record, may be longer than this.
 inline constexpr std::size_t kLargestRow = 16 << 20;
+// No line of a list may be longer than this, with the spaces around its key.
+inline constexpr std::size_t kLongestLine = 2 * kMaxKeyLength;
 inline constexpr std::string_view kKeyTooLong = "is longer than the limit of 65,535 bytes a key";
 // PostgreSQL and MySQL export a null as this.
 inline constexpr std::string_view kNullField = "\\N";

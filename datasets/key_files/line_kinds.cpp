@@ -1,12 +1,11 @@
 #include "datasets/key_files/line_kinds.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <arpa/inet.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <regex>
 #include <vector>
 
@@ -23,15 +22,17 @@ bool starts_like(std::string_view text, const std::regex& pattern) {
 }
 
 bool is_blank(char byte) { return byte == ' ' || byte == '\t'; }
+bool is_digit(unsigned char byte) { return std::isdigit(byte) != 0; }
+bool is_hex_digit(unsigned char byte) { return std::isxdigit(byte) != 0; }
 
 }  // namespace
 
 bool is_number(std::string_view field) {
-  return !field.empty() && std::ranges::all_of(field, absl::ascii_isdigit);
+  return !field.empty() && std::ranges::all_of(field, is_digit);
 }
 
 bool is_hash(std::string_view field) {
-  return field.size() >= 32 && std::ranges::all_of(field, absl::ascii_isxdigit);
+  return field.size() >= 32 && std::ranges::all_of(field, is_hex_digit);
 }
 
 bool is_ip_address(std::string_view field) {
@@ -51,8 +52,7 @@ bool look_like_names(std::span<const std::string> fields) {
       R"(\D*(name|user|mail|key|url|domain|host|hash|address|word|login|date)\D*$|(\D*_)?i[dp]$)",
       std::regex::icase);
   const auto is_data = [](const std::string& field) {
-    return absl::ascii_isdigit(field[0]) || is_hash(field) ||
-           field.find_first_of("@/") != std::string::npos;
+    return is_digit(field[0]) || is_hash(field) || field.find_first_of("@/") != std::string::npos;
   };
   return std::ranges::none_of(fields, is_data) && std::ranges::any_of(fields, [](const auto& each) {
            return starts_like(each, kUsualName);

@@ -1,6 +1,6 @@
-#include <absl/strings/match.h>
 #include <fmt/format.h>
 #include <simdjson.h>
+#include <strings.h>
 
 #include <algorithm>
 
@@ -147,7 +147,7 @@ class JsonReader {
       parse(record, [this](json::value value) { note_names(value, ""); });
       // The field may be spelt in another letter case than the user's.
       const auto alike = std::ranges::find_if(names_, [this](const std::string& name) {
-        return absl::EqualsIgnoreCase(name, column_);
+        return name.size() == column_.size() && strcasecmp(name.c_str(), column_.c_str()) == 0;
       });
       if (alike != names_.end() && *alike != column_) {
         column_ = *alike;

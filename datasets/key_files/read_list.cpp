@@ -49,24 +49,23 @@ class CommentFinder {
 void read_list(KeyReader& reader, std::span<const Line> sample) {
   const KeyFile& file = reader.file;
   CommentFinder comments(sample);
-  reader.for_each_line(
-      2 * kMaxKeyLength, kKeyTooLong, [&](std::string_view line, std::size_t number) {
-        if (file.comment) {
-          const std::string_view rest = without_comment(line, *file.comment);
-          if (rest.empty() && !line.empty()) {
-            ++reader.reading.comment_rows;
-            return;
-          }
-          line = rest;
-        }
-        if (const std::string_view text = trimmed(line); !file.whole_lines && !text.empty()) {
-          if (is_row_count(text)) reader.refuse_printed_table();
-          if (const auto mark = file.comment ? std::nullopt : comments.mark_in(text, number))
-            reader.refuse_comment(number, *mark);
-          if (text == kNullField) line = {};
-        }
-        reader.take(line, number);
-      });
+  reader.for_each_line(kLongestLine, kKeyTooLong, [&](std::string_view line, std::size_t number) {
+    if (file.comment) {
+      const std::string_view rest = without_comment(line, *file.comment);
+      if (rest.empty() && !line.empty()) {
+        ++reader.reading.comment_rows;
+        return;
+      }
+      line = rest;
+    }
+    if (const std::string_view text = trimmed(line); !file.whole_lines && !text.empty()) {
+      if (is_row_count(text)) reader.refuse_printed_table();
+      if (const auto mark = file.comment ? std::nullopt : comments.mark_in(text, number))
+        reader.refuse_comment(number, *mark);
+      if (text == kNullField) line = {};
+    }
+    reader.take(line, number);
+  });
 }
 
 }  // namespace memberbench
