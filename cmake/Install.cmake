@@ -31,6 +31,9 @@ if(MEMBERBENCH_SUITE)
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/${to_home}")
   install(TARGETS run_bench)
 endif()
+if(MEMBERBENCH_MEMBERSET)
+  install(TARGETS memberset)
+endif()
 
 install(EXPORT memberbench NAMESPACE memberbench:: FILE targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(memberbench-config-version.cmake COMPATIBILITY SameMajorVersion)
@@ -48,7 +51,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   include(ExternalProject)
   ExternalProject_Add(${level} SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${level}
     CMAKE_ARGS -DMEMBERBENCH_ARCH=${level} -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
-               -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_SKIP_RPATH=ON
+               -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_SKIP_RPATH=ON -DMEMBERBENCH_MEMBERSET=OFF
     BUILD_ALWAYS ON INSTALL_COMMAND "" DEPENDS memberbench_harness USES_TERMINAL_BUILD ON)
   install(FILES ${PROJECT_BINARY_DIR}/${level}/$<TARGET_SONAME_FILE_NAME:memberbench_harness>
           DESTINATION ${home}/glibc-hwcaps/${level})

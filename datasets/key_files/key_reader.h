@@ -10,7 +10,7 @@
 #include "datasets/key_files/line_splitter.h"
 #include "datasets/key_files/table_layout.h"
 #include "datasets/key_files/text_source.h"
-#include "structures/options.h"
+#include "structures/keys.h"
 
 namespace memberbench {
 
