@@ -1,5 +1,9 @@
 #pragma once
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -18,16 +22,21 @@ class LineSplitter {
   // the next call, if the block is.
   template <class Visit>
   void feed(std::string_view block, Visit visit) {
+    // Copies of the members can stay in registers, whatever `visit` writes to.
+    std::size_t number = number_;
+    bool after_cr = after_cr_;
     std::size_t start = 0;
     for (std::size_t first = 0; first < block.size(); first += kChunk) {
       for (const std::size_t offset : find_breaks(block.substr(first, kChunk))) {
         const std::size_t end = first + offset;
         std::string_view line(block.data() + start, end - start);
-        const bool follows_cr = std::exchange(after_cr_, block[end] == '\r');
+        const bool follows_cr = std::exchange(after_cr, block[end] == '\r');
         if (std::exchange(start, end + 1) == 0) line = join(line);
-        if (!follows_cr || !line.empty() || after_cr_) visit(line, number_++);
+        if (!follows_cr || !line.empty() || after_cr) visit(line, number++);
       }
     }
+    number_ = number;
+    after_cr_ = after_cr;
     unfinished_ += block.substr(start);
   }
 
@@ -50,14 +59,25 @@ class LineSplitter {
   static constexpr std::size_t kChunk = 4096;
   static constexpr std::size_t kMaskBits = 64;
 
-  // Returns a bit for each of 64 bytes, which is set for a CR or an LF. Compilers vectorise the
-  // first loop, and the product gathers the lowest bits of eight bytes in its highest byte.
+  static bool is_break(char byte) { return byte == '\n' || byte == '\r'; }
+
+  // Returns a bit for each of 64 bytes, which is set for a CR or an LF.
   static std::uint64_t break_mask(const char* bytes) {
-    std::array<std::uint8_t, kMaskBits> flags;
-    for (std::size_t i = 0; i < kMaskBits; ++i) flags[i] = (bytes[i] == '\n') | (bytes[i] == '\r');
     std::uint64_t mask = 0;
-    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8>>(flags))
+#if defined(__SSE2__)
+    for (std::size_t i = 0; i < kMaskBits; i += sizeof(__m128i)) {
+      const __m128i part = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + i));
+      const __m128i breaks = _mm_or_si128(_mm_cmpeq_epi8(part, _mm_set1_epi8('\n')),
+                                          _mm_cmpeq_epi8(part, _mm_set1_epi8('\r')));
+      mask |= static_cast<std::uint64_t>(_mm_movemask_epi8(breaks)) << i;
+    }
+#else
+    // Compilers vectorise the first loop. The product gathers the lowest bits of eight bytes.
+    std::array<bool, kMaskBits> flags;
+    for (std::size_t i = 0; i < kMaskBits; ++i) flags[i] = is_break(bytes[i]);
+    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8> >(flags))
       mask = mask >> 8 | (word * 0x0102040810204080 & 0xff00000000000000);
+#endif
     return mask;
   }
 
@@ -75,7 +95,7 @@ class LineSplitter {
       }
     }
     for (; at < chunk.size(); ++at) {
-      if (chunk[at] == '\n' || chunk[at] == '\r') breaks_[count++] = at;
+      if (is_break(chunk[at])) breaks_[count++] = at;
     }
     return std::span(breaks_).first(count);
   }
