@@ -50,8 +50,8 @@ int build_command(const BuildArguments& arguments) {
       type.save([&](const KeySource::Add& add) { read_keys(arguments.keys, reading, add); },
                 arguments.options, arguments.out,
                 arguments.keys.fold_case ? KeyForm::folded : KeyForm::as_given);
-  write_message(fmt::format("saved {} keys{}; duplicates: {}, {}", fmt::group_digits(saved),
-                            reading.place.empty() ? "" : " from " + reading.place,
+  write_message(fmt::format("keys saved: {}{}; duplicates: {}, {}", fmt::group_digits(saved),
+                            reading.place.empty() ? "" : ", from " + reading.place,
                             fmt::group_digits(reading.keys - saved), rows_in_words(reading)));
   return 0;
 }

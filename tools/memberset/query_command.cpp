@@ -2,13 +2,11 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
-#include <vector>
 
 #include "datasets/input_error.h"
 #include "datasets/key_files/key_reader.h"
 #include "datasets/key_files/line_splitter.h"
-#include "structures/fold_case.h"
+#include "tools/memberset/block_folder.h"
 #include "tools/memberset/commands.h"
 #include "tools/memberset/output.h"
 #include "tools/memberset/query_input.h"
@@ -23,25 +21,22 @@ class LineSelector {
   LineSelector(OpenedSet set, KeyForm form, const QueryArguments& arguments)
       : set_(std::move(set)), folds_(form == KeyForm::folded), arguments_(arguments) {}
 
-  // The line must stay valid until the next flush().
-  void add(std::string_view line, std::size_t number) {
-    std::string_view key = trimmed(line);
-    if (line.size() > kLongestLine || key.size() > kMaxKeyLength) return skip(number, kKeyTooLong);
-    if (folds_) {
-      std::optional<std::string>& folded = folded_[pending_] = fold_case(key);
-      if (!folded) return skip(number, "is not UTF-8, which a set built with --fold-case needs");
-      key = *folded;
-    }
-    if (key.empty()) return;
-    lines_[pending_] = line;
-    keys_[pending_] = key;
-    if (++pending_ == kBatch) look_up();
-  }
-
-  // Answers every line that has been added.
-  void flush() {
-    look_up();
-    write_output({output_.data(), std::exchange(output_size_, 0)});
+  // Answers every line that the block completes. An empty block ends the input.
+  void answer(std::string_view block) {
+    folder_.start(block);
+    output_.resize(std::max(output_.size(), splitter_.unfinished_bytes() + block.size() + 1));
+    output_size_ = 0;
+    std::size_t pending = 0;
+    splitter_.feed(block.empty() ? "\n" : block, [&](std::string_view line, std::size_t number) {
+      const std::string_view key = key_in(line, number);
+      if (key.empty()) return;
+      lines_[pending] = line;
+      keys_[pending] = key;
+      if (++pending == kBatch) look_up(std::exchange(pending, 0));
+    });
+    look_up(pending);
+    write_output({output_.data(), output_size_});
+    splitter_.shorten_unfinished(kLongestLine + 1);
   }
 
   std::size_t selected() const { return selected_; }
@@ -50,38 +45,49 @@ class LineSelector {
  private:
   static constexpr std::size_t kBatch = 1024;
 
-  void skip(std::size_t number, std::string_view cause) {
-    if (skipped_++ == 0) write_message(fmt::format("standard input: line {} {}", number, cause));
+  // Returns an empty key for a line that is blank, or that cannot be looked up.
+  std::string_view key_in(std::string_view line, std::size_t number) {
+    const std::string_view key = trimmed(line);
+    if (line.size() > kLongestLine || key.size() > kMaxKeyLength) return skip(number, kKeyTooLong);
+    if (!folds_) return key;
+    const auto folded = folder_.fold(key);
+    return folded ? *folded
+                  : skip(number, "is not UTF-8, which a set built with --fold-case needs");
   }
 
-  void look_up() {
+  [[gnu::cold]] std::string_view skip(std::size_t number, std::string_view cause) {
+    if (skipped_++ == 0) write_message(fmt::format("standard input: line {} {}", number, cause));
+    return {};
+  }
+
+  void look_up(std::size_t pending) {
     std::array<bool, kBatch> found;
-    set_.contains_batch(Keys(keys_).first(pending_), found);
+    set_.contains_batch(Keys(keys_).first(pending), found);
     // The answers cannot be predicted, so the selected lines are gathered without a branch.
+    const bool wanted = !arguments_.absent;
     std::size_t count = 0;
-    for (std::size_t i = 0; i < pending_; ++i) {
+    for (std::size_t i = 0; i < pending; ++i) {
       lines_[count] = lines_[i];
-      count += found[i] != arguments_.absent;
+      count += found[i] == wanted;
     }
-    pending_ = 0;
     selected_ += count;
     if (arguments_.count) return;
+    char* end = &output_[output_size_];
     for (const std::string_view line : std::span(lines_).first(count)) {
-      if (output_size_ + line.size() >= output_.size())
-        output_.resize(2 * (output_size_ + line.size()));
-      output_size_ += line.copy(&output_[output_size_], line.size());
-      output_[output_size_++] = '\n';
+      end += line.copy(end, line.size());
+      *end++ = '\n';
     }
+    output_size_ = end - output_.data();
   }
 
   OpenedSet set_;
   bool folds_;
   const QueryArguments& arguments_;
+  LineSplitter splitter_;
+  BlockFolder folder_;
   std::array<std::string_view, kBatch> lines_;
   std::array<std::string_view, kBatch> keys_;
-  std::array<std::optional<std::string>, kBatch> folded_;
-  std::size_t pending_ = 0;
-  std::string output_;
+  std::string output_;  // It has room for all the lines that a block completes.
   std::size_t output_size_ = 0;
   std::size_t selected_ = 0;
   std::size_t skipped_ = 0;
@@ -99,17 +105,12 @@ int query_command(const QueryArguments& arguments) {
                                  arguments.file, file.kind()));
   }
   LineSelector selector(type->open(file), file.key_form(), arguments);
-  const auto add = [&](std::string_view line, std::size_t number) { selector.add(line, number); };
-
   QueryInput input(arguments.whole_lines);
-  LineSplitter lines;
-  for (std::string_view block = input.next(); !block.empty(); block = input.next()) {
-    lines.feed(block, add);
-    selector.flush();  // The next read may wait for someone who waits for these answers.
-    lines.shorten_unfinished(kLongestLine + 1);
-  }
-  lines.finish(add);
-  selector.flush();
+  std::string_view block;
+  do {
+    block = input.next();
+    selector.answer(block);
+  } while (!block.empty());
 
   if (arguments.count) write_output(fmt::format("{}\n", selector.selected()));
   if (selector.skipped() > 0)
