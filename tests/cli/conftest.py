@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/check"
 RUN_BENCH = BUILD / "run_bench"
+MEMBERSET = BUILD / "memberset"
 FAULTY_BENCH = BUILD / "tests/faulty_bench"
 PLANTED_BENCH = BUILD / "tests/planted_bench"
 # Written by the first release, and never to be changed.

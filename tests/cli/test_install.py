@@ -54,6 +54,54 @@ def test_the_installed_program_runs_and_draws_as_an_ordinary_user(prefix, open_f
     assert "Fastest exact" in (open_folder / "plots/index.html").read_text()
 
 
+def test_the_installed_memberset_works_and_links_nothing_of_the_suite(prefix, tmp_path):
+    program = prefix / "bin/memberset"
+    arguments = ["--keys", "-", "--structure", "packed_set", "--out", tmp_path / "names.set"]
+    succeed(program, "build", *arguments, input="ann\nbob\n")
+    assert succeed(program, "query", tmp_path / "names.set", input="bob\ncyd\n") == "bob\n"
+    needed = re.findall(r"NEEDED +lib([\w+]+)", succeed("objdump", "-p", program))
+    readers = {"archive", "csv", "fmt", "icuuc", "simdjson"}
+    assert readers <= set(needed) <= readers | {"c", "m", "gcc_s", "stdc++"}
+
+
+def test_memberset_is_configured_without_the_peers(tmp_path):
+    peers = ["absl", "benchmark", "Boost", "nlohmann_json", "tsl-robin-map"]
+    options = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{peer}=ON" for peer in peers]
+    options += ["-DMEMBERBENCH_SUITE=OFF", "-DMEMBERBENCH_MEMBERSET=ON"]
+    succeed("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", *options)
+    commands = succeed("ninja", "-C", tmp_path, "-t", "commands", "memberset")
+    assert "-o memberset" in commands
+    assert "absl" not in commands
+
+
+FOLDING_PROJECT = """cmake_minimum_required(VERSION 3.22)
+project(folding CXX)
+{}
+add_executable(folding folding.cpp)
+target_link_libraries(folding PRIVATE memberbench::{})
+"""
+FOLDING_PROGRAM = """#include <memberbench/structures/fold_case.h>
+int main() { return memberbench::fold_case("Straße") == "strasse" ? 0 : 1; }
+"""
+
+
+@pytest.mark.parametrize(
+    "source", ["find_package(memberbench REQUIRED)", f'add_subdirectory("{ROOT}" memberbench)']
+)
+def test_only_case_folding_needs_icu(prefix, tmp_path, source):
+    def can_configure(target, *options):
+        (tmp_path / "CMakeLists.txt").write_text(FOLDING_PROJECT.format(source, target))
+        command = ["cmake", ".", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", *options]
+        return call(*command, cwd=tmp_path).returncode == 0
+
+    (tmp_path / "folding.cpp").write_text(FOLDING_PROGRAM)
+    assert can_configure("structures", "-DCMAKE_DISABLE_FIND_PACKAGE_ICU=ON")
+    assert not can_configure("fold_case", "-DCMAKE_DISABLE_FIND_PACKAGE_ICU=ON")
+    assert can_configure("fold_case", "-DCMAKE_DISABLE_FIND_PACKAGE_ICU=OFF")
+    succeed("cmake", "--build", tmp_path / "build")
+    succeed(tmp_path / "build/folding")
+
+
 def test_no_library_is_loaded_from_the_current_folder(tmp_path):
     (tmp_path / "libstdc++.so.6").write_text("not a library")
     assert succeed(BUILD / "run_bench", "--version", cwd=tmp_path)
