@@ -75,7 +75,8 @@ class LineSplitter {
     // Compilers vectorise the first loop. The product gathers the lowest bits of eight bytes.
     std::array<bool, kMaskBits> flags;
     for (std::size_t i = 0; i < kMaskBits; ++i) flags[i] = is_break(bytes[i]);
-    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8> >(flags))
+    using Words = std::array<std::uint64_t, 8>;
+    for (const std::uint64_t word : std::bit_cast<Words>(flags))
       mask = mask >> 8 | (word * 0x0102040810204080 & 0xff00000000000000);
 #endif
     return mask;

@@ -8,7 +8,7 @@ namespace memberbench {
 namespace {
 
 std::string contents(const OpenedSet& set) {
-  const std::string text = fmt::format("keys: {}\nexact: {}\n", set.keys, set.rates ? "no" : "yes");
+  std::string text = fmt::format("keys: {}\nexact: {}\n", set.keys, set.rates ? "no" : "yes");
   if (!set.rates) return text;
   return fmt::format("{}target fpr: {}\nexpected fpr: {:.3g}\n", text, set.rates->target,
                      set.rates->expected);
