@@ -54,7 +54,7 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
   explicit BlockedBloom(KeySource keys = {}, const Options& options = {}) {
     set_options(0, options);
     hasher_ = Hasher(options.seed);
-    detail::with_hashes(keys, hasher_, false, [&](std::size_t count, auto hash_at) {
+    detail::with_hashes<false>(keys, hasher_, [&](std::size_t count, auto hash_at) {
       set_options(count, options);
       lay_out();
       detail::with_best_simd([&]<class Simd>() {

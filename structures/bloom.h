@@ -147,8 +147,8 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
   template <class ShapeFor>
   void build(KeySource& keys, const Options& options, ShapeFor shape_for) {
     set_options(0, options);
-    detail::with_hashes(
-        keys, [this](std::string_view key) { return hash_of(key); }, kCounts,
+    detail::with_hashes<kCounts>(
+        keys, [this](std::string_view key) { return hash_of(key); },
         [&](std::size_t key_count, auto hash_at) {
           set_options(key_count, options);
           shape_ = shape_for(key_count);

@@ -61,11 +61,7 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     set_options(0, options);
     hasher_ = Hasher(options.seed);
     set_width(width_for(options_.fpr));
-    const auto hash_twice = [this, secret = secret_seed()](std::string_view key) {
-      return TwoHashes(hasher_(key), xxh3(key, secret));
-    };
-    const std::vector<TwoHashes> hashes = detail::distinct(
-        detail::hashes_of(keys, hash_twice), [](const TwoHashes& both) { return both.first; });
+    const std::vector<detail::TwoHashes> hashes = detail::distinct_keys(keys, hasher_);
     set_options(hashes.size(), options);
     // The square root allows for the larger fluctuations of a small table.
     const auto capacity = static_cast<double>(options_.capacity);
@@ -137,10 +133,6 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     std::uint64_t fingerprint;
   };
 
-  // A second hash tells a repeat of a key from another key with the same hash. Each of those needs
-  // a slot of its own, or erasing one would lose the other.
-  using TwoHashes = std::pair<std::uint64_t, std::uint64_t>;
-
   explicit CuckooFilter(detail::FileReader& file) {
     read_cells(file, kind(), detail::kOwnHash);
     hasher_ = Hasher(options_.seed);
@@ -168,11 +160,11 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
         [this](std::string_view, const Probe& probe) { return test(probe); });
   }
 
-  bool try_build(std::span<const TwoHashes> hashes) {
+  bool try_build(std::span<const detail::TwoHashes> hashes) {
     cells_ = detail::Buffer<std::uint8_t>(byte_count());
     size_ = 0;
     has_lost_count_ = false;
-    for (const TwoHashes& each : hashes) {
+    for (const detail::TwoHashes& each : hashes) {
       const Probe probe = locate(each.first);
       if (add(probe)) continue;
       const unsigned in_both =

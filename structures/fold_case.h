@@ -42,11 +42,11 @@ inline std::optional<std::string> fold_unicode(std::string_view text) {
 // line breaks at its ends.
 inline std::optional<std::string> fold_case(std::string_view key) {
   std::optional<std::string> folded(key);
-  unsigned high_bits = 0;
+  std::uint8_t high_bits = 0;
   for (char& byte : *folded) {
     const auto code = static_cast<std::uint8_t>(byte);
     high_bits |= code;
-    byte = static_cast<char>(code | (code - unsigned{'A'} < 26U) << 5);
+    byte = static_cast<char>(code | (static_cast<std::uint8_t>(code - 'A') < 26 ? 0x20 : 0));
   }
   if (high_bits >= 0x80) folded = detail::fold_unicode(key);
   // Folding can itself put a space at an end: that is what a no-break space becomes.

@@ -46,7 +46,7 @@ class KeySource {
 
   template <std::ranges::input_range Range>
     requires StringLike<std::ranges::range_reference_t<Range>>
-  KeySource(Range&& range) {
+  KeySource(Range&& range) {  // NOLINT(bugprone-forwarding-reference-overload): it is no range
     using Key = std::ranges::range_reference_t<Range>;
     if constexpr (std::convertible_to<Range&, Keys>) {
       keys_ = range;
@@ -65,6 +65,7 @@ class KeySource {
   }
 
   template <std::invocable<const Add&> Stream>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it cannot be called
   KeySource(Stream&& stream) : stream_(std::ref(stream)) {}
 
   bool is_streamed() const { return stream_ != nullptr; }

@@ -88,14 +88,9 @@ std::string size_label(std::size_t size) {
 }
 
 void say_what_was_read(const std::string& what, const Reading& reading) {
-  const auto if_any = [](const char* label, std::size_t rows) {
-    return rows == 0 ? "" : fmt::format(", {}: {}", label, grouped(rows));
-  };
-  say(fmt::format("read {}{}, of {} to {} bytes; blank rows: {}, trimmed: {}{}{}", what,
+  say(fmt::format("read {}{}, of {} to {} bytes; {}", what,
                   reading.place.empty() ? "" : " from " + reading.place, grouped(reading.shortest),
-                  grouped(reading.longest), grouped(reading.blank_rows),
-                  grouped(reading.trimmed_rows), if_any("comments", reading.comment_rows),
-                  if_any("with extra fields", reading.wide_rows)));
+                  grouped(reading.longest), rows_in_words(reading)));
   // Keys may be secrets, so they go to a person's eyes and never to a log.
   if (isatty(STDERR_FILENO) == 0) return;
   constexpr std::size_t kShownBytes = 60;
@@ -103,9 +98,7 @@ void say_what_was_read(const std::string& what, const Reading& reading) {
     say(fmt::format("  {:?}{}", key.substr(0, kShownBytes), key.size() > kShownBytes ? "..." : ""));
 }
 
-// A column that is named outweighs --whole-lines, which is then meant for the other file.
-KeySet load_keys(KeyFile file, std::uint64_t seed) {
-  file.whole_lines &= file.column.empty();
+KeySet load_keys(const KeyFile& file, std::uint64_t seed) {
   Reading reading;
   KeySet set = read_key_set(file, seed, reading);
   say_what_was_read(fmt::format("{} keys and {} duplicates", grouped(set.present.size()),
@@ -119,7 +112,6 @@ KeyList load_queries(const BenchArguments& arguments) {
   file.column_is_optional = !file.path.empty() && arguments.queries_column.empty();
   file.path = arguments.queries_file;
   if (!arguments.queries_column.empty()) file.column = arguments.queries_column;
-  file.whole_lines &= file.column.empty() || file.column_is_optional;
   Reading reading;
   KeyList queries = read_queries(file, reading);
   say_what_was_read(grouped(queries.size()) + " queries", reading);

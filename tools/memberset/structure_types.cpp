@@ -16,26 +16,9 @@ namespace memberbench {
 namespace {
 
 template <class S>
-S build(const KeyStream& keys, const Options& options) {
-  return S(keys, options);
-}
-
-// It alone would count each repeat of a key, and make room for it.
-template <>
-CountingBloom build(const KeyStream& keys, const Options& options) {
-  const auto distinct = [&](const KeySource::Add& add) {
-    PackedSet seen;
-    keys([&](std::string_view key) {
-      if (seen.insert(key)) add(key);
-    });
-  };
-  return CountingBloom(distinct, options);
-}
-
-template <class S>
 std::size_t build_and_save(const KeyStream& keys, const Options& options, const std::string& path,
                            KeyForm form) {
-  const S structure = build<S>(keys, options);
+  const S structure(keys, options);
   structure.save(path, form);
   return structure.size();
 }

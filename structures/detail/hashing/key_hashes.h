@@ -7,9 +7,12 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "../../hash.h"
 #include "../../key_source.h"
+#include "../../options.h"
 
 namespace memberbench::detail {
 
@@ -65,15 +68,32 @@ std::vector<Item> distinct(std::vector<Item> hashes, HashOf hash_of = {}) {
   return hashes;
 }
 
+using TwoHashes = std::pair<std::uint64_t, std::uint64_t>;
+
+// Returns the hash of each distinct key, with a second one that tells a repeat from another key
+// with the same hash. A filter that can erase must count each of those, or erasing one would lose
+// the other.
+template <class Hash>
+std::vector<TwoHashes> distinct_keys(KeySource& keys, Hash hash) {
+  const auto hash_twice = [hash, secret = secret_seed()](std::string_view key) {
+    return TwoHashes(hash(key), xxh3(key, ~secret));
+  };
+  return distinct(hashes_of(keys, hash_twice), [](const TwoHashes& both) { return both.first; });
+}
+
 // Calls build(count, hash_at), where hash_at(i) is the hash of key i. Streamed keys have to be
-// hashed in advance, to be counted. Then repeats cost little to drop, unless `keeps_repeats`.
-template <class Hash, class Build>
-void with_hashes(KeySource& keys, Hash hash, bool keeps_repeats, Build build) {
-  if (!keys.is_streamed())
-    return build(keys.all().size(), [=, all = keys.all()](std::size_t i) { return hash(all[i]); });
-  std::vector<std::uint64_t> hashes = hashes_of(keys, hash);
-  if (!keeps_repeats) hashes = distinct(std::move(hashes));
-  build(hashes.size(), [&](std::size_t i) { return hashes[i]; });
+// hashed in advance, to be counted, and then their repeats cost little to drop.
+template <bool kCanErase, class Hash, class Build>
+void with_hashes(KeySource& keys, Hash hash, Build build) {
+  if (!keys.is_streamed()) {
+    build(keys.all().size(), [=, all = keys.all()](std::size_t i) { return hash(all[i]); });
+  } else if constexpr (kCanErase) {
+    const std::vector<TwoHashes> hashes = distinct_keys(keys, hash);
+    build(hashes.size(), [&](std::size_t i) { return hashes[i].first; });
+  } else {
+    const std::vector<std::uint64_t> hashes = distinct(hashes_of(keys, hash));
+    build(hashes.size(), [&](std::size_t i) { return hashes[i]; });
+  }
 }
 
 }  // namespace memberbench::detail
