@@ -29,9 +29,7 @@ class alignas(kCacheLine) TreeLeaf {
     return sorted.empty() ? 0 : common_prefix(sorted.front(), sorted.back());
   }
 
-  static bool can_hold(Keys sorted) {
-    return sorted.size() <= kMaxKeys && text_bytes(sorted) <= UINT16_MAX;
-  }
+  static bool has_room_for(Keys sorted) { return text_bytes(sorted) <= UINT16_MAX; }
   static std::size_t lines_for(Keys sorted) { return lines(text_bytes(sorted)); }
   static std::uint8_t tag(std::string_view key, const Hasher& hasher) {
     return static_cast<std::uint8_t>(hasher(key));

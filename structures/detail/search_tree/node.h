@@ -11,11 +11,10 @@
 #include "../bytes.h"
 #include "../key_order.h"
 #include "../simd/inlining.h"
-#include "leaf.h"
 
 namespace memberbench::detail {
 
-// An inner node of a StaticTree, in two cache lines. It skips the `depth` bytes that all keys
+// An inner node of a TreeIndex, in two cache lines. It skips the `depth` bytes that all keys
 // below it share, and separates its children by the four bytes after them.
 struct alignas(kCacheLine) TreeNode {
   using Child = std::uint32_t;
@@ -48,15 +47,15 @@ struct alignas(kCacheLine) TreeNode {
 
   // Sets the depth and the bounds for these sorted keys, and returns the keys of each child.
   // Children are cut only between keys whose slices differ, so a search meets no ties.
-  std::vector<Keys> divide(Keys keys) {
+  std::vector<Keys> divide(Keys keys, std::size_t leaf_size) {
     const std::size_t total = keys.size();
-    depth = static_cast<std::uint32_t>(TreeLeaf::prefix_length(keys));
+    depth = static_cast<std::uint32_t>(common_prefix(keys.front(), keys.back()));
     bounds.fill(INT32_MAX);
     std::vector<Keys> parts;
     while (!keys.empty()) {
       const std::int64_t first = slice(keys.front());
       if (!parts.empty()) bounds[parts.size() - 1] = static_cast<std::int32_t>(first);
-      const std::size_t wanted = share(total, keys.size(), parts.size());
+      const std::size_t wanted = share(total, keys.size(), parts.size(), leaf_size);
       auto end = keys.end();
       if (wanted < keys.size() && parts.size() + 1 < kFanOut) {
         const std::int64_t bound = std::max<std::int64_t>(slice(keys[wanted]), first + 1);
@@ -71,14 +70,14 @@ struct alignas(kCacheLine) TreeNode {
 
  private:
   // Returns how many keys the next child should take, of those left of a node's `total`.
-  static std::size_t share(std::size_t total, std::size_t left, std::size_t children_so_far) {
-    constexpr std::size_t kLeaf = TreeLeaf::kMaxKeys;
-    if (total <= kLeaf) return (total + 1) / 2;  // few keys, but too long for one leaf
-    if (total <= (kFanOut - 1) * kLeaf) return kLeaf;
+  static std::size_t share(std::size_t total, std::size_t left, std::size_t children_so_far,
+                           std::size_t leaf_size) {
+    if (total <= leaf_size) return (total + 1) / 2;  // few keys, but too long for one leaf
+    if (total <= (kFanOut - 1) * leaf_size) return leaf_size;
     // Somewhat less than a node of full leaves, since cuts cannot fall just anywhere.
-    constexpr std::size_t kLowestNode = 12 * kLeaf;
+    const std::size_t lowest_node = 12 * leaf_size;
     const std::size_t children =
-        std::min(kFanOut - children_so_far, (left + kLowestNode - 1) / kLowestNode);
+        std::min(kFanOut - children_so_far, (left + lowest_node - 1) / lowest_node);
     return (left + children - 1) / children;
   }
 };
