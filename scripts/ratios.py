@@ -16,10 +16,12 @@ from pathlib import Path
 from report.results import MODES, ResultError, RowId, Run, load
 
 BUILD = Path(os.environ.get("MEMBERBENCH_BUILD", Path(__file__).parents[1] / "build"))
+HASH_SETS = "absl_flat_hash_set absl_arena_set boost_flat_set tsl_robin_set std_unordered_set"
 PEERS = {
-    "packed_set": "absl_flat_hash_set absl_arena_set boost_flat_set tsl_robin_set"
-    " std_unordered_set",
+    "packed_set": HASH_SETS,
+    "compact_set": HASH_SETS,
     "static_tree": "sorted_vector sorted_offsets red_black_tree absl_btree_set avl_tree",
+    "compressed_tree": "marisa_trie",
     "radix_trie": "judy hat_trie marisa_trie",
     "blocked_bloom": "boost_bloom libbloom leveldb_bloom",
 }

@@ -11,6 +11,7 @@ endfunction()
 
 memberbench_test(conformance_test structures/conformance_test.cpp)
 memberbench_test(structures_test structures/filters_test.cpp structures/exact_test.cpp)
+memberbench_test(compression_test structures/compression_test.cpp)
 memberbench_test(container_test structures/container_test.cpp)
 memberbench_test(saved_file_test structures/saved_file_test.cpp)
 # A program of its own, because it replaces operator new.
@@ -40,7 +41,8 @@ if(MEMBERBENCH_SUITE)
   target_link_libraries(planted_bench PRIVATE memberbench::harness)
 
   # Never built. It puts the sources that other builds compile in front of clang-tidy.
-  file(GLOB sources ${PROJECT_SOURCE_DIR}/examples/*/*.cpp fuzz/*.cpp structures/programs/*.cpp)
+  file(GLOB sources ${PROJECT_SOURCE_DIR}/examples/*/*.cpp ${PROJECT_SOURCE_DIR}/benchmarks/library/*.cpp
+       fuzz/*.cpp structures/programs/*.cpp)
   list(FILTER sources EXCLUDE REGEX saved_answers)
   add_library(for_the_linter OBJECT EXCLUDE_FROM_ALL ${sources})
   target_compile_definitions(for_the_linter PRIVATE READER=keys)

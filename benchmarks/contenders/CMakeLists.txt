@@ -10,6 +10,7 @@ contender(leveldb_bloom filter ABOUT "LevelDB's Bloom filter" HEADER leveldb/fil
 contender(boost_bloom filter ABOUT "Boost.Bloom in its fastest form" HEADER boost/bloom/filter.hpp INSTALL "Boost 1.90 or later")
 
 contender(packed_set hash TYPE PackedSet DEFAULT ABOUT "A cuckoo hash set that keeps short keys inside its table")
+contender(compact_set hash TYPE CompactSet DEFAULT ABOUT "A hash set that is smaller than its keys, and cannot change once it is built")
 contender(absl_flat_hash_set hash DEFAULT ABOUT "Abseil's Swiss table of std::string")
 contender(absl_arena_set hash ABOUT "Abseil's Swiss table of 32-bit offsets into one buffer of keys")
 contender(boost_flat_set hash ABOUT "boost::unordered_flat_set of std::string" HEADER boost/unordered/unordered_flat_set.hpp INSTALL libboost1.81-dev)
@@ -17,6 +18,7 @@ contender(tsl_robin_set hash DEFAULT ABOUT "Robin Hood hashing: tsl::robin_set o
 contender(std_unordered_set hash DEFAULT ABOUT "std::unordered_set of std::string")
 
 contender(static_tree ordered TYPE StaticTree DEFAULT ABOUT "A 16-way search tree that cannot change once it is built")
+contender(compressed_tree ordered TYPE CompressedTree DEFAULT ABOUT "A search tree of compressed keys that cannot change once it is built")
 contender(sorted_vector ordered TYPE SortedVector DEFAULT ABOUT "Binary search in a sorted std::vector of std::string")
 contender(sorted_offsets ordered ABOUT "Binary search in one buffer of sorted keys")
 contender(absl_btree_set ordered ABOUT "Abseil's B-tree of std::string")
@@ -27,7 +29,7 @@ contender(radix_trie trie TYPE RadixTrie DEFAULT ABOUT "A compressed trie with h
 contender(trie trie TYPE Trie ABOUT "The textbook trie, with a node for each byte")
 contender(judy trie ABOUT "The Judy array for strings, JudySL" HEADER Judy.h LIBRARY Judy INSTALL libjudy-dev)
 contender(hat_trie trie ABOUT "A HAT-trie, from the C library hat-trie" HEADER hat-trie/hat-trie.h LIBRARY hat-trie INSTALL libhat-trie-dev)
-contender(marisa_trie trie ABOUT "A succinct trie that cannot change once it is built" HEADER marisa.h LIBRARY marisa INSTALL libmarisa-dev)
+contender(marisa_trie trie DEFAULT ABOUT "A succinct trie that cannot change once it is built" HEADER marisa.h LIBRARY marisa INSTALL libmarisa-dev)
 
 contender(linear_scan baseline ABOUT "Compares the query with every key in turn")
 

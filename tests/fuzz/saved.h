@@ -23,7 +23,7 @@ inline void seal(std::span<std::byte> file) {
 template <class S>
 void use(S set) {
   test::Strings keys = test::varied_keys("key", 80);
-  keys.insert(keys.end(), {"", "k", "\xff\xff"});
+  keys.insert(keys.end(), {"", "k", "a long stem of keys 42", "\xff\xff"});
   if constexpr (S::exact) {
     set.for_each([&](std::string_view key) {
       keys.emplace_back(key);

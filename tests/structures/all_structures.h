@@ -4,6 +4,8 @@
 
 #include "structures/binary_fuse.h"
 #include "structures/blocked_bloom.h"
+#include "structures/compact_set.h"
+#include "structures/compressed_tree.h"
 #include "structures/counting_bloom.h"
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
@@ -17,8 +19,8 @@ namespace memberbench::test {
 
 template <template <class...> class List, class... More>
 using SaveableStructures =
-    List<Bloom, CountingBloom, BlockedBloom, CuckooFilter, BinaryFuse, PackedSet, StaticTree,
-         RadixTrie, TwoTier<CuckooFilter, PackedSet>, More...>;
+    List<Bloom, CountingBloom, BlockedBloom, CuckooFilter, BinaryFuse, PackedSet, CompactSet,
+         StaticTree, CompressedTree, RadixTrie, TwoTier<CuckooFilter, PackedSet>, More...>;
 
 template <template <class...> class List>
 using AllStructures = SaveableStructures<List, SortedVector, Trie>;

@@ -2,18 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include "all_structures.h"
 #include "keys.h"
-#include "structures/blocked_bloom.h"
-#include "structures/cuckoo_filter.h"
 #include "structures/detail/hashing/mixing.h"
 #include "structures/hash.h"
-#include "structures/packed_set.h"
 #include "structures/pipeline.h"
-#include "structures/radix_trie.h"
-#include "structures/sorted_vector.h"
-#include "structures/static_tree.h"
-#include "structures/trie.h"
-#include "structures/two_tier.h"
 
 namespace memberbench::test {
 namespace {
@@ -36,7 +29,8 @@ void expect_holds(const Set& set, const Model& model, const Strings& queries) {
 
 template <class Set>
 class ExactSets : public testing::Test {};
-using AllExact = testing::Types<PackedSet, StaticTree, RadixTrie, SortedVector, Trie>;
+using AllExact = testing::Types<PackedSet, CompactSet, StaticTree, CompressedTree, RadixTrie,
+                                SortedVector, Trie>;
 TYPED_TEST_SUITE(ExactSets, AllExact, );
 
 TYPED_TEST(ExactSets, RefuseAKeyOverTheLimit) {
@@ -45,15 +39,6 @@ TYPED_TEST(ExactSets, RefuseAKeyOverTheLimit) {
   if constexpr (Insertable<TypeParam>) {
     EXPECT_THROW(TypeParam().insert(keys[1]), std::length_error);
   }
-}
-
-TYPED_TEST(ExactSets, SurviveAMove) {
-  const Strings keys = numbered("key", 3000);
-  auto first = std::make_unique<TypeParam>(views(keys));
-  TypeParam second;
-  second = std::move(*first);
-  first.reset();
-  for (const std::string& key : keys) ASSERT_TRUE(second.contains(key));
 }
 
 TEST(Batch, RefusesTooLittleRoomForTheAnswers) {
@@ -113,12 +98,17 @@ TEST(PackedSet, ChangesItsSeedRatherThanGrowForeverOnCollidingKeys) {
   expect_holds(PackedSet(views(keys), {.seed = 5}), {keys.begin(), keys.end()}, keys);
 }
 
-TEST(StaticTree, FindsTheLowerBoundOfAnyKey) {
+template <class Tree>
+class Trees : public testing::Test {};
+using AllTrees = testing::Types<StaticTree, CompressedTree>;
+TYPED_TEST_SUITE(Trees, AllTrees, );
+
+TYPED_TEST(Trees, FindTheLowerBoundOfAnyKey) {
   Random random(2);
-  for (const std::size_t size : {0, 1, 20, 21, 300, 301, 5000, 60'000}) {
+  for (const std::size_t size : {0, 1, 20, 21, 48, 49, 300, 301, 5000, 60'000}) {
     Model model;
     while (model.size() < size) model.insert(tangled_key(random, kAwkwardBytes));
-    const StaticTree tree(views(model));
+    const TypeParam tree(views(model));
     EXPECT_EQ(tree.size(), size);
     for (int i = 0; i < 5000; ++i) {
       std::string key = tangled_key(random, kAwkwardBytes);

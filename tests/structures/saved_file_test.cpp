@@ -131,7 +131,10 @@ TYPED_TEST(Saved, IsRefusedIfCutOrChangedAnywhere) {
 
 TYPED_TEST(Saved, IsSafeToUseIfForgedWithARightChecksum) {
   Random random(1);
-  const Bytes genuine = TypeParam(varied_keys("key", 70), {.seed = 1}).to_bytes();
+  // A CompactSet needs many keys of one length to make a table of them.
+  Strings keys = varied_keys("key", 70);
+  for (const std::string& key : numbered("a long stem of keys ", 50)) keys.push_back(key);
+  const Bytes genuine = TypeParam(keys, {.seed = 1}).to_bytes();
   int accepted = 0;
   constexpr int kForgeries = 1500;
   for (int i = 0; i < kForgeries; ++i) {

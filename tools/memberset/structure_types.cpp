@@ -6,6 +6,8 @@
 #include "structures/binary_fuse.h"
 #include "structures/blocked_bloom.h"
 #include "structures/bloom.h"
+#include "structures/compact_set.h"
+#include "structures/compressed_tree.h"
 #include "structures/counting_bloom.h"
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
@@ -41,8 +43,9 @@ auto types_of() {
 
 std::span<const StructureType> structure_types() {
   // A structure that can be saved needs only to be included above, and named here.
-  static const auto types = types_of<PackedSet, StaticTree, RadixTrie, BlockedBloom, BinaryFuse,
-                                     CuckooFilter, Bloom, CountingBloom>();
+  static const auto types =
+      types_of<PackedSet, CompactSet, StaticTree, CompressedTree, RadixTrie, BlockedBloom,
+               BinaryFuse, CuckooFilter, Bloom, CountingBloom>();
   return types;
 }
 

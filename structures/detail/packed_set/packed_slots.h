@@ -16,9 +16,8 @@ namespace memberbench::detail {
 // Returns four_pieces() with the size in place of byte 8, which below 16 bytes repeats another.
 inline Vector16 pieces_with_size(const char* key, std::size_t size) {
   using Pieces = std::uint32_t __attribute__((vector_size(16)));
-  using Bytes = std::uint8_t __attribute__((vector_size(16)));
   const auto [a, b, c, d] = four_pieces(key, size);
-  auto bytes = reinterpret_cast<Bytes>(Pieces{a, b, c, d});
+  auto bytes = reinterpret_cast<Bytes16>(Pieces{a, b, c, d});
   bytes[8] = static_cast<std::uint8_t>(size);
 #if defined(__x86_64__)
   asm("" : "+x"(bytes));  // Without it, GCC builds the halves a second time in scalar registers.

@@ -7,6 +7,7 @@
 
 #if defined(__x86_64__)
 #define MEMBERBENCH_AVX2 [[gnu::target("avx2")]]
+#define MEMBERBENCH_BMI2 [[gnu::target("bmi2")]]
 
 namespace memberbench::detail {
 
@@ -66,6 +67,45 @@ struct Avx2 {
     toggle_two(more + 2, 64, lowest, bits);
   }
 
+  MEMBERBENCH_AVX2 static void look_up(Bytes16 table, Bytes16 indexes, Bytes16& result) {
+    result = reinterpret_cast<Bytes16>(
+        _mm_shuffle_epi8(reinterpret_cast<__m128i>(table), reinterpret_cast<__m128i>(indexes)));
+  }
+
+  MEMBERBENCH_AVX2 static void look_up(Bytes16 table, const Bytes32& indexes, Bytes32& result) {
+    result = reinterpret_cast<Bytes32>(_mm256_shuffle_epi8(twice(reinterpret_cast<Vector16>(table)),
+                                                           reinterpret_cast<__m256i>(indexes)));
+  }
+
+  MEMBERBENCH_AVX2 static void join(const void* low, const void* high, Bytes32& result) {
+    result = reinterpret_cast<Bytes32>(_mm256_loadu2_m128i(static_cast<const __m128i_u*>(high),
+                                                           static_cast<const __m128i_u*>(low)));
+  }
+
+  MEMBERBENCH_AVX2 static bool is_zero(Bytes16 bytes) {
+    return _mm_testz_si128(reinterpret_cast<__m128i>(bytes), reinterpret_cast<__m128i>(bytes)) != 0;
+  }
+
+  MEMBERBENCH_AVX2 static bool is_zero(const Bytes32& bytes) {
+    return _mm256_testz_si256(reinterpret_cast<__m256i>(bytes), reinterpret_cast<__m256i>(bytes)) !=
+           0;
+  }
+
+  // Every CPU with AVX2 has BMI2 as well.
+  MEMBERBENCH_BMI2 static std::uint64_t gather_bits(std::uint64_t word, std::uint64_t mask) {
+    return _pext_u64(word, mask);
+  }
+
+  MEMBERBENCH_AVX2 static std::uint64_t match_line(const void* line, Vector16 wanted,
+                                                   const std::uint8_t* indexes) {
+    const __m256i both = twice(wanted);
+    const std::uint64_t low =
+        top_bits(_mm256_cmpeq_epi8(read(line), _mm256_shuffle_epi8(both, read(indexes))));
+    const std::uint64_t high =
+        top_bits(_mm256_cmpeq_epi8(read(line, 1), _mm256_shuffle_epi8(both, read(indexes, 1))));
+    return low | high << 32;
+  }
+
  private:
   // The private operations are always inlined, so none is shared between files with other flags.
 #define MEMBERBENCH_AVX2_INLINE [[gnu::target("avx2"), gnu::always_inline]]
@@ -119,5 +159,6 @@ struct Avx2 {
 }  // namespace memberbench::detail
 
 #undef MEMBERBENCH_AVX2
+#undef MEMBERBENCH_BMI2
 #undef MEMBERBENCH_AVX2_INLINE
 #endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -14,8 +15,8 @@ struct Baseline {
   // Bit i of the result is set where bytes[i] == wanted, for i below 32.
   static std::uint32_t match_32(const void* bytes, std::uint8_t wanted) {
     const auto* halves = static_cast<const char*>(bytes);
-    return top_bits(load<Bytes>(halves) == wanted) | top_bits(load<Bytes>(halves + 16) == wanted)
-                                                         << 16;
+    return top_bits(load<Bytes16>(halves) == wanted) |
+           top_bits(load<Bytes16>(halves + 16) == wanted) << 16;
   }
 
   // Returns how many of 15 ascending integers are at most `value`. A sixteenth is read and ignored.
@@ -76,8 +77,56 @@ struct Baseline {
     (i < 4 ? slots : more)[i % 4] ^= bits;
   }
 
+  // Sets result[i] to table[indexes[i]]. Each index is below 16.
+  static void look_up(Bytes16 table, Bytes16 indexes, Bytes16& result) {
+#if defined(__ARM_NEON)
+    result = vqtbl1q_u8(table, indexes);
+#else
+    for (unsigned i = 0; i < 16; ++i) result[i] = table[indexes[i]];
+#endif
+  }
+
+  static void look_up(Bytes16 table, const Bytes32& indexes, Bytes32& result) {
+    std::array<Bytes16, 2> halves{};
+    for (std::size_t i = 0; i < 2; ++i)
+      look_up(table, load<decltype(halves)>(&indexes)[i], halves[i]);
+    store(&result, halves);
+  }
+
+  static void join(const void* low, const void* high, Bytes32& result) {
+    store(&result, std::array{load<Bytes16>(low), load<Bytes16>(high)});
+  }
+
+  static bool is_zero(Bytes16 bytes) { return load<Words>(&bytes) == Words{}; }
+  static bool is_zero(const Bytes32& bytes) {
+    const auto halves = load<std::array<Bytes16, 2>>(&bytes);
+    return is_zero(halves[0] | halves[1]);
+  }
+
+  // Returns the word's bits that the mask has, side by side. In each of its bytes they are the
+  // lowest.
+  static std::uint64_t gather_bits(std::uint64_t word, std::uint64_t mask) {
+    std::uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (int shift = 56; shift >= 0; shift -= 8)
+      bits = bits * ((mask >> shift & 0xff) + 1) + ((word & mask) >> shift & 0xff);
+    return bits;
+  }
+
+  // Bit i of the result is set where byte i of a cache line equals byte indexes[i] of `wanted`.
+  static std::uint64_t match_line(const void* line, Vector16 wanted, const std::uint8_t* indexes) {
+    std::uint64_t matches = 0;
+    for (unsigned at = 0; at < 64; at += 16) {
+      Bytes16 spread{};
+      look_up(reinterpret_cast<Bytes16>(wanted), load<Bytes16>(indexes + at), spread);
+      matches |=
+          std::uint64_t{top_bits(load<Bytes16>(static_cast<const char*>(line) + at) == spread)}
+          << at;
+    }
+    return matches;
+  }
+
  private:
-  using Bytes = std::uint8_t __attribute__((vector_size(16)));
   using Four = std::int32_t __attribute__((vector_size(16)));
 
   static unsigned position(std::uint64_t positions, unsigned i) {

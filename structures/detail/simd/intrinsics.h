@@ -15,5 +15,8 @@ namespace memberbench::detail {
 
 // Sixteen bytes that stay in a vector register.
 using Vector16 = std::uint64_t __attribute__((vector_size(16)));
+using Bytes16 = std::uint8_t __attribute__((vector_size(16)));
+// It is only ever passed by reference, because the compiler's flags decide how its value would be.
+using Bytes32 = std::uint8_t __attribute__((vector_size(32), aligned(16)));
 
 }  // namespace memberbench::detail

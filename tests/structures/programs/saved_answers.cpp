@@ -43,10 +43,15 @@ std::string answers_of(const S& set) {
 
 template <class S>
 void write(const fs::path& folder, const std::string& suffix, std::size_t count,
-           const Options& options) {
+           const Options& options, const std::string& stem = "") {
   const fs::path path = folder / (S::kind() + suffix + ".mbs");
   if (fs::exists(path)) return;
-  const S set(keys(count), options);
+  Strings held = keys(count);
+  if (!stem.empty()) {
+    std::erase_if(held, [](const std::string& key) { return key.size() > 5; });
+    for (std::size_t i = 0; i < count; ++i) held.push_back(stem + std::to_string(i * i));
+  }
+  const S set(held, options);
   set.save(path);
   std::ofstream(fs::path(path).replace_extension(".answers")) << answers_of(set);
 }
@@ -58,6 +63,9 @@ void write_all(const fs::path& folder) {
     if constexpr (!S::exact) write<S>(folder, "-low-rate", 400, {.fpr = 0.00005, .seed = 2});
   });
   write<PackedSet>(folder, "-with-sieve", 3000, {.capacity = 15'000, .seed = 3});
+  // With more keys, long ones have tables too, and pairs of bytes have codes.
+  write<CompactSet>(folder, "-large", 12'000, {.seed = 4});
+  write<CompressedTree>(folder, "-pairs", 3000, {}, "a stem that makes the text long");
 }
 
 bool check_all(const fs::path& folder) {
