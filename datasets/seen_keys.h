@@ -4,10 +4,8 @@
 
 #include <vector>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "datasets/key_list.h"
+#include "structures/hash.h"
 
 namespace memberbench {
 
@@ -26,14 +24,14 @@ class SeenKeys {
     }
   }
 
-  bool contains(std::string_view key) const { return digests_.contains(digest(key)); }
+  bool contains(std::string_view key) const { return digests_.contains(xxh3_128(key)); }
 
   // Adds the keys, and calls `on_new` in order with each that had not been seen.
   template <class OnNew>
   void add_all(KeySpan keys, OnNew on_new) {
     pending_.clear();
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      digests_.prefetch(pending_.emplace_back(digest(keys[i])));
+      digests_.prefetch(pending_.emplace_back(xxh3_128(keys[i])));
     }
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (digests_.insert(pending_[i]).second) on_new(keys[i]);
@@ -46,11 +44,6 @@ class SeenKeys {
   struct FirstHalf {
     std::size_t operator()(const Digest& digest) const { return digest.first; }
   };
-
-  static Digest digest(std::string_view key) {
-    const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
-    return {hash.low64, hash.high64};
-  }
 
   absl::flat_hash_set<Digest, FirstHalf> digests_;
   std::vector<Digest> pending_;

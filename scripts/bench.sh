@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds run_bench, runs it with these arguments and draws the report.
+# Installs what is missing, builds the programs, runs run_bench with these arguments and draws the report.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -31,6 +31,7 @@ logged() {
 
 logged install_packages "${suite_packages[@]}" "${extras[@]}"
 logged build "$build_folder" run_bench
+logged build "$build_folder" memberset
 
 written=$(mktemp)
 trap 'rm -f "$written"' EXIT

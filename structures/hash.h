@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "detail/bytes.h"
 #include "detail/hashing/mixing.h"
@@ -19,6 +20,11 @@ inline std::uint64_t reduce(std::uint64_t hash, std::uint64_t range) {
 // Returns the 64-bit XXH3 hash of the key.
 inline std::uint64_t xxh3(std::string_view key, std::uint64_t seed = 0) {
   return detail::xxhash::hash(key, seed);
+}
+
+// Returns the low and the high half of the key's 128-bit XXH3 hash.
+inline std::pair<std::uint64_t, std::uint64_t> xxh3_128(std::string_view key) {
+  return detail::xxhash::hash_128(key);
 }
 
 // A seeded 64-bit hash in the manner of wyhash: one multiplication for each 16 bytes, and one to

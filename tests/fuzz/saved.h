@@ -34,7 +34,10 @@ void use(S set) {
   set.contains_batch(keys, {found.get(), keys.size()});
   for (std::size_t i = 0; i < keys.size(); ++i) {
     found[i] &= set.contains(keys[i]);
-    if constexpr (PrefixSearch<S>) test::first_with_prefix(set, keys[i], 3);
+    // These are few, because a small file can hold many keys of the greatest length.
+    if constexpr (PrefixSearch<S>) {
+      if (i % 32 == 0) test::first_with_prefix(set, keys[i], 3);
+    }
   }
   // The answers may be wrong, but they must be worked out.
   [[maybe_unused]] const volatile auto kept =
