@@ -32,7 +32,7 @@ struct CompactSetState {
     std::array<char, kCacheLine> bytes;
   };
 
-  std::uint64_t seed_ = 0;
+  std::uint64_t seed_ = secret_seed();
   Hasher hasher_{seed_};
   std::vector<LengthTable> tables_;
   // For each length up to the longest table's, it says at which byte of tables_ its table ends, or
@@ -206,7 +206,7 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
       std::size_t count = 0;
       for (std::size_t i = 0; i < block.size(); ++i) {
         short_keys[count] = long_keys[i - count] = static_cast<std::uint16_t>(i);
-        count += Table::is_short(block[i].size());
+        count += Table::is_short(std::string_view(block[i]).size());
       }
       search_tables<Simd, true>({short_keys.data(), count}, block, probes.get(), answers);
       search_tables<Simd, false>({long_keys.data(), block.size() - count}, block, probes.get(),

@@ -89,6 +89,12 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     return true;
   }
 
+  // Removes every key, and keeps the capacity.
+  void clear() {
+    FilterContainer::clear();
+    has_lost_count_ = false;
+  }
+
   // Makes room for this many keys. It throws std::length_error if that means growing a filter that
   // holds any.
   void reserve(std::size_t capacity) { grow_empty(*this, capacity); }

@@ -41,7 +41,7 @@ KeyColumn<Offset> batch_view(KeyColumn<Offset> keys) {
 // Throws std::invalid_argument unless there is room for an answer to each key.
 template <class Batch = Keys>
 void check_room(const Batch& keys, std::span<bool> found) {
-  if (found.size() < keys.size()) throw std::invalid_argument("fewer answers than keys");
+  if (found.size() < std::size(keys)) throw std::invalid_argument("fewer answers than keys");
 }
 
 // For each i below `count`, in order: state = start(i), then fetch(state), which prefetches, and

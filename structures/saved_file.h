@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <filesystem>
@@ -46,8 +47,7 @@ class SavedFile {
   // Reads the file into memory, after which anything may happen to it.
   static SavedFile read(const std::filesystem::path& path) {
     SavedFile file(path.string());
-    file.map_bytes();
-    file.copy_bytes();
+    file.read_bytes();
     file.check();
     return file;
   }
@@ -57,7 +57,8 @@ class SavedFile {
   static SavedFile view(std::span<const std::byte> bytes) {
     SavedFile file("these bytes");
     file.bytes_ = {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    if (reinterpret_cast<std::uintptr_t>(bytes.data()) % kCacheLine != 0) file.copy_bytes();
+    if (reinterpret_cast<std::uintptr_t>(bytes.data()) % kCacheLine != 0)
+      std::ranges::copy(bytes, reinterpret_cast<std::byte*>(file.allocate(bytes.size())));
     file.check();
     return file;
   }
@@ -78,31 +79,53 @@ class SavedFile {
     throw FileError("cannot open " + name_ + ": " + cause);
   }
 
-  void map_bytes() {
+  [[noreturn]] void refuse_for_errno() const { refuse(std::generic_category().message(errno)); }
+
+  // Calls use(descriptor, size) with the open file, unless it is empty.
+  template <class Use>
+  void with_file(Use use) const {
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    const int descriptor = ::open(name_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) refuse(std::generic_category().message(errno));
+    int descriptor = ::open(name_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) refuse_for_errno();
+    const std::unique_ptr<int, void (*)(int*)> closer(&descriptor,
+                                                      [](int* open) { ::close(*open); });
     struct stat status {};
-    const bool is_regular = ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    const auto size = is_regular ? static_cast<std::size_t>(status.st_size) : 0;
-    void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    const int error = errno;
-    ::close(descriptor);
-    if (!is_regular) refuse("it is not a regular file");
-    if (size == 0) return;
-    if (start == MAP_FAILED) refuse(std::generic_category().message(error));
-    owner_ = std::shared_ptr<void>(start, [size](void* mapping) { ::munmap(mapping, size); });
-    bytes_ = {static_cast<const char*>(start), size};
-    detail::request_huge_pages(start, size);
+    if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+      refuse("it is not a regular file");
+    if (status.st_size > 0) use(descriptor, static_cast<std::size_t>(status.st_size));
   }
 
-  void copy_bytes() {
+  void map_bytes() {
+    with_file([this](int descriptor, std::size_t size) {
+      void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+      if (start == MAP_FAILED) refuse_for_errno();
+      owner_ = std::shared_ptr<void>(start, [size](void* mapping) { ::munmap(mapping, size); });
+      bytes_ = {static_cast<const char*>(start), size};
+      detail::request_huge_pages(start, size);
+    });
+  }
+
+  void read_bytes() {
+    with_file([this](int descriptor, std::size_t size) {
+      char* const start = allocate(size);
+      for (std::size_t done = 0; done < size;) {
+        const ssize_t more = ::read(descriptor, start + done, size - done);
+        if (more < 0 && errno != EINTR) refuse_for_errno();
+        if (more == 0) refuse("it was cut short while it was being read");
+        if (more > 0) done += static_cast<std::size_t>(more);
+      }
+    });
+  }
+
+  // Makes the file's bytes its own, and returns them to be filled in.
+  char* allocate(std::size_t size) {
     using Block = std::array<char, detail::kArrayAlignment>;
-    const auto copy = std::make_shared<detail::Buffer<Block>>(
-        detail::Buffer<Block>::uninitialised(bytes_.size() / sizeof(Block) + 1));
-    char* const start = reinterpret_cast<char*>(copy->writable().data());
-    bytes_ = {start, bytes_.copy(start, bytes_.size())};
-    owner_ = copy;
+    const auto blocks = std::make_shared<detail::Buffer<Block>>(
+        detail::Buffer<Block>::uninitialised(size / sizeof(Block) + 1));
+    char* const start = reinterpret_cast<char*>(blocks->writable().data());
+    bytes_ = {start, size};
+    owner_ = blocks;
+    return start;
   }
 
   Header header() const { return detail::load<Header>(bytes_.data()); }

@@ -24,7 +24,7 @@ namespace memberbench {
 namespace detail {
 
 struct StaticTreeState {
-  std::uint64_t seed_ = 0;
+  std::uint64_t seed_ = secret_seed();
   Hasher hasher_{seed_};
   TreeIndex index_;
   // These are cache lines: each leaf's first, then its text, and a spare one at the very end.

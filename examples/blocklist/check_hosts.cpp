@@ -12,6 +12,7 @@ namespace {
 
 // A host is blocked if it is on the list, or if any domain above it is.
 bool is_blocked(const memberbench::BinaryFuse& blocked, std::string_view host) {
+  if (host.ends_with('.')) host.remove_suffix(1);
   while (!blocked.contains(host)) {
     const std::size_t dot = host.find('.');
     if (dot == std::string_view::npos) return false;

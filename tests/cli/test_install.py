@@ -173,7 +173,7 @@ def test_a_blocklist_is_built_shipped_and_queried(prefix, tmp_path):
     options = ["--fold-case", "--structure", "binary_fuse", "--fpr", "1e-6", "--out", by_memberset]
     succeed(prefix / "bin/memberset", "build", "--keys", domains, *options)
     for shipped in (by_example, by_memberset):
-        answers = succeed(build / "check_hosts", shipped, input="a.TRACKER.example\nexample.com\n")
-        assert answers == "a.TRACKER.example is blocked\nexample.com is allowed\n"
+        answers = succeed(build / "check_hosts", shipped, input="a.TRACKER.example.\nexample.com\n")
+        assert answers == "a.TRACKER.example. is blocked\nexample.com is allowed\n"
     by_example.write_bytes(by_example.read_bytes()[:-1])
     assert "cut short" in call(build / "check_hosts", by_example, input="").stderr

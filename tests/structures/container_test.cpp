@@ -173,6 +173,10 @@ TYPED_TEST(Batches, TakeStringsAndColumns) {
   check(queries);
   check(KeyColumn{bytes.data(), offsets});
   set.contains_batch(KeyColumn<std::int32_t>{}, {});
+  const char* const two[] = {"key1", "key2"};
+  bool found[2] = {};
+  set.contains_batch(two, found);
+  EXPECT_TRUE(found[0] && found[1]);
 }
 
 TEST(ForEach, StopsWhenTheVisitorReturnsFalse) {

@@ -163,6 +163,8 @@ TEST(CuckooFilter, LosesNoKeyWhoseHashIsThatOfAnErasedOne) {
     CuckooFilter filter(keys, {.seed = 5});
     for (const std::string& key : keys) ASSERT_TRUE(filter.erase(key)) << count;
     EXPECT_TRUE(filter.empty());
+    filter.clear();
+    EXPECT_TRUE(filter.insert("ann") && filter.erase("ann") && !filter.contains("ann"));
   }
 }
 

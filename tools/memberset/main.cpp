@@ -12,10 +12,10 @@ namespace memberbench {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
-  memberset build --keys users.csv --column email --fold-case --structure packed_set --out users.set
-  memberset build --keys blocked.txt --structure binary_fuse --fpr 0.0001 --out blocked.set
-  memberset query blocked.set --absent <domains.txt
-  memberset info blocked.set
+  memberset build --keys users.csv --column email --fold-case --structure packed_set --out users.mbs
+  memberset build --keys blocked.txt --structure binary_fuse --fpr 0.0001 --out blocked.mbs
+  memberset query blocked.mbs --absent <domains.txt
+  memberset info blocked.mbs
 
 Exit status: 0 success, 1 a query that selected no line, 2 an error.)";
 

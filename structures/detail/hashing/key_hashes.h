@@ -75,8 +75,8 @@ using TwoHashes = std::pair<std::uint64_t, std::uint64_t>;
 // the other.
 template <class Hash>
 std::vector<TwoHashes> distinct_keys(KeySource& keys, Hash hash) {
-  const auto hash_twice = [hash, secret = secret_seed()](std::string_view key) {
-    return TwoHashes(hash(key), xxh3(key, ~secret));
+  const auto hash_twice = [hash, secret = random_word()](std::string_view key) {
+    return TwoHashes(hash(key), xxh3(key, secret));
   };
   return distinct(hashes_of(keys, hash_twice), [](const TwoHashes& both) { return both.first; });
 }

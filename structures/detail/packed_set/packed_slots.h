@@ -17,8 +17,14 @@ namespace memberbench::detail {
 inline Vector16 pieces_with_size(const char* key, std::size_t size) {
   using Pieces = std::uint32_t __attribute__((vector_size(16)));
   const auto [a, b, c, d] = four_pieces(key, size);
+#if defined(__x86_64__) && !defined(__SSE4_1__)
+  // SSE2 could set one byte only through memory, which would make each lookup wait for the last.
+  auto bytes =
+      reinterpret_cast<Bytes16>(Pieces{a, b, (c & ~0xffU) | static_cast<std::uint32_t>(size), d});
+#else
   auto bytes = reinterpret_cast<Bytes16>(Pieces{a, b, c, d});
   bytes[8] = static_cast<std::uint8_t>(size);
+#endif
 #if defined(__x86_64__)
   asm("" : "+x"(bytes));  // Without it, GCC builds the halves a second time in scalar registers.
 #endif

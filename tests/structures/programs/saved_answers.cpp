@@ -63,8 +63,9 @@ void write_all(const fs::path& folder) {
     if constexpr (!S::exact) write<S>(folder, "-low-rate", 400, {.fpr = 0.00005, .seed = 2});
   });
   write<PackedSet>(folder, "-with-sieve", 3000, {.capacity = 15'000, .seed = 3});
-  // With more keys, long ones have tables too, and pairs of bytes have codes.
+  // With more keys, long ones have tables too, and single bytes or pairs of them have codes.
   write<CompactSet>(folder, "-large", 12'000, {.seed = 4});
+  write<CompressedTree>(folder, "-large", 5000, {});
   write<CompressedTree>(folder, "-pairs", 3000, {}, "a stem that makes the text long");
 }
 
