@@ -29,8 +29,9 @@ class FileReader;
 }
 
 // What was done to the keys before they were added. A file records it, because queries must get the
-// same treatment. `folded` stands for fold_case().
-enum class KeyForm : std::uint8_t { as_given, folded };
+// same treatment. `folded` stands for fold_case(), and the later ones for decode_key() in
+// key_types.h. Files hold these numbers, so a new form goes last.
+enum class KeyForm : std::uint8_t { as_given, folded, hex, uuid, u64 };
 
 // The bytes of a saved structure, whose header and checksum have been checked. A structure's open()
 // takes one. Each way to make it throws FileError if they are cut short, damaged or foreign.
@@ -147,7 +148,7 @@ class SavedFile {
     }
     if (xxh3(bytes_.substr(detail::kChecksummedFrom)) != header().checksum)
       refuse("it is damaged: its checksum does not match");
-    require(header().key_form <= static_cast<std::uint64_t>(KeyForm::folded) && !kind().empty());
+    require(header().key_form <= static_cast<std::uint64_t>(KeyForm::u64) && !kind().empty());
   }
 
   void require(bool is_consistent) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -16,10 +17,14 @@ class FileReader {
  public:
   FileReader(const SavedFile& file, KeyForm expected) : file_(file) {
     if (file.key_form() == expected) return;
-    file.refuse(expected == KeyForm::folded
-                    ? "its keys are not case-folded, so open it without KeyForm::folded"
-                    : "its keys are case-folded, so open it with KeyForm::folded, and pass each "
-                      "query through fold_case()");
+    constexpr std::array kByForm{
+        "neither case-folded nor decoded, so open it without a KeyForm",
+        "case-folded, so open it with KeyForm::folded, and pass each query through fold_case()",
+        "decoded from hex, so open it with KeyForm::hex, and make each query with decode_key()",
+        "UUIDs, so open it with KeyForm::uuid, and make each query with decode_key()",
+        "64-bit numbers, so open it with KeyForm::u64, and make each query with u64_key()"};
+    file.refuse(std::string("its keys are ") +
+                kByForm.at(static_cast<std::size_t>(file.key_form())));
   }
 
   // Reads the start of a structure's record, and returns its seed.
