@@ -11,9 +11,10 @@
 namespace memberbench {
 
 KeySet read_key_set(const KeyFile& file, std::uint64_t seed, Reading& reading) {
-  KeySet set;
-  set.source =
-      file.path == "-" ? "standard input" : std::filesystem::path(file.path).filename().string();
+  KeySet set{.type = file.key_type};
+  set.source = with_key_type(
+      file.path == "-" ? "standard input" : std::filesystem::path(file.path).filename().string(),
+      set.type);
   SeenKeys seen;
   KeyList batch;
   const auto keep_new = [&] {
@@ -30,10 +31,15 @@ KeySet read_key_set(const KeyFile& file, std::uint64_t seed, Reading& reading) {
   return set;
 }
 
-std::string fingerprint(KeySpan keys) {
+std::string fingerprint(KeySpan keys, KeyType type) {
   std::uint64_t sum = 0;
-  for (std::size_t i = 0; i < keys.size(); ++i) sum += xxh3(keys[i]);
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    sum += xxh3(keys[i], static_cast<std::uint64_t>(type));
   return fmt::format("{:016x}", sum);
+}
+
+std::string with_key_type(std::string_view source, KeyType type) {
+  return type == KeyType::text ? std::string(source) : fmt::format("{} as {}", source, name(type));
 }
 
 }  // namespace memberbench

@@ -16,8 +16,13 @@ inline bool stream_is_full(const KeyList& keys) {
   return keys.size() >= kStreamLength || keys.byte_size() >= kStreamBytes;
 }
 
-// A dataset. All keys are distinct, `absent` shares none with `present`, and none has a line feed.
+// A dataset. All keys are distinct, and `absent` shares none with `present`. No text key has a line
+// feed. Keys of another type hold any bytes, and all have one width.
 struct KeySet {
+  // Returns the number of bytes in every key, or 0 for text.
+  std::size_t width() const { return type == KeyType::text ? 0 : present[0].size(); }
+
+  KeyType type = KeyType::text;
   KeyList present;
   KeyList absent;
   // The first this many absent keys have the lengths of present ones; queries draw from those.
@@ -31,7 +36,11 @@ struct KeySet {
 // them. It throws as read_keys() does.
 KeySet read_key_set(const KeyFile& file, std::uint64_t seed, Reading& reading);
 
-// Returns sixteen hex digits that identify a set of distinct keys, whatever their order.
-std::string fingerprint(KeySpan keys);
+// Returns sixteen hex digits that identify a set of distinct keys and their type, whatever their
+// order.
+std::string fingerprint(KeySpan keys, KeyType type = KeyType::text);
+
+// Returns the name of a file or of a kind of key, with the type unless that is text: "ids as u64".
+std::string with_key_type(std::string_view source, KeyType type);
 
 }  // namespace memberbench

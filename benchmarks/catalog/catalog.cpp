@@ -14,9 +14,10 @@ namespace {
 
 const std::string& name_of(const Listing& listing) { return listing.contender.name; }
 
-bool in_group(const Listing& listing, std::string_view group) {
+bool in_group(const Listing& listing, std::string_view group, KeyType key_type) {
   if (group == "all") return true;
-  if (group == "default") return listing.by_default;
+  if (group == "default")
+    return listing.by_default || (listing.by_default_with_key_type && key_type != KeyType::text);
   if (listing.is_store) return group == "stores";
   return group == "memory" || (group == "filters" && !listing.contender.exact) ||
          (group == "ours" && listing.origin == Origin::ours);
@@ -77,6 +78,7 @@ ConfiguredContender Catalog::configure(std::string_view name) const {
     return contender;
   }
   set_parameters(contender, name.substr(listed.name.size()));
+  contender.values.values[kKeyWidthParameter] = std::to_string(key_width);
   if (listing.is_store) {
     const auto url = servers.urls.find(listing.server);
     contender.values.values[kUrlParameter] = url == servers.urls.end() ? "" : url->second;
@@ -93,7 +95,8 @@ ConfiguredContender Catalog::find(const std::string& name) const {
 }
 
 std::vector<ConfiguredContender> Catalog::select(const std::vector<std::string>& names,
-                                                 const std::vector<double>& rates) const {
+                                                 const std::vector<double>& rates,
+                                                 KeyType key_type) const {
   std::vector<ConfiguredContender> chosen;
   const auto add_once = [&](const ConfiguredContender& contender) {
     if (std::ranges::count(chosen, contender.name, &Contender::name) == 0)
@@ -108,7 +111,9 @@ std::vector<ConfiguredContender> Catalog::select(const std::vector<std::string>&
       add_once(find(std::string(name).insert(filter_end, fmt::format(":fpr={}", rate))));
   };
   for (const std::string& name : names) {
-    const auto is_member = [&](const Listing& listing) { return in_group(listing, name); };
+    const auto is_member = [&](const Listing& listing) {
+      return in_group(listing, name, key_type);
+    };
     if (std::ranges::none_of(listings_, is_member)) add(name);
     for (const Listing& listing : listings_) {
       if (is_member(listing)) add(listing.contender.name);

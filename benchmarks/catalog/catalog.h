@@ -4,6 +4,7 @@
 
 #include "benchmarks/catalog/listing.h"
 #include "benchmarks/results/model.h"
+#include "structures/key_types.h"
 
 namespace memberbench {
 
@@ -45,9 +46,11 @@ class Catalog {
   // Returns each contender that the names and groups stand for once, in the catalog's order, with
   // pairs last. Given several `rates`, a filter that has no target of its own comes once for each.
   std::vector<ConfiguredContender> select(const std::vector<std::string>& names,
-                                          const std::vector<double>& rates = {}) const;
+                                          const std::vector<double>& rates = {},
+                                          KeyType key_type = KeyType::text) const;
 
   Servers servers;
+  std::size_t key_width = 0;  // for kKeyWidthParameter
 
  private:
   std::size_t position(std::string_view name) const;

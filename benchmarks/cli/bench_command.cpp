@@ -15,6 +15,7 @@
 #include "datasets/generators/generate.h"
 #include "datasets/input_error.h"
 #include "datasets/key_files/key_file.h"
+#include "datasets/likely_key_type.h"
 
 namespace memberbench {
 namespace {
@@ -51,7 +52,8 @@ std::vector<Workload> select_workloads(const BenchArguments& arguments) {
 
 Plan make_plan(const BenchArguments& arguments, const Catalog& catalog, const Program& program) {
   const std::set<int> threads(arguments.threads.begin(), arguments.threads.end());
-  Plan plan{.contenders = catalog.select(arguments.structures, arguments.rates),
+  Plan plan{.contenders = catalog.select(arguments.structures, arguments.rates,
+                                         arguments.dataset.file.key_type),
             .reference = catalog.find("absl_flat_hash_set"),
             .workloads = select_workloads(arguments),
             .modes = select<Mode>(arguments.modes, kModeNames, "mode"),
@@ -118,7 +120,27 @@ KeyList load_queries(const BenchArguments& arguments) {
   return queries;
 }
 
+void suggest_key_type(const KeySet& keys) {
+  const KeyType type = likely_key_type(keys.present.span());
+  if (type == KeyType::text) return;
+  say(
+      fmt::format("the keys are measured as text, but all look like the type {0}; "
+                  "--key-type {0} measures them as {1} bytes each",
+                  name(type), decode_key(type, keys.present[0])->size()));
+}
+
+void check_query_width(const KeyList& queries, const KeySet& keys) {
+  if (queries.size() == 0 || queries[0].size() == keys.width()) return;
+  throw InputError(fmt::format("the queries have {} hex digits, and the keys have {}",
+                               2 * queries[0].size(), 2 * keys.width()));
+}
+
 int run_one(const Plan& plan, KeySet keys, const ResultFile& file) {
+  if (keys.type == KeyType::text) {
+    suggest_key_type(keys);
+  } else {
+    check_query_width(*plan.replay, keys);
+  }
   const InterruptGuard guard;
   const Run run = measure(plan, std::move(keys));
   file.deliver(result_json(run), result_table(run));
@@ -142,6 +164,8 @@ int bench_command(const BenchArguments& arguments, const Catalog& catalog, const
        dataset.file.comment || dataset.file.quotes)) {
     throw InputError("--column, --fold-case and the like are for --keys FILE and --queries FILE");
   }
+  const KeyType key_type = dataset.file.key_type;
+  if (dataset.file.path.empty()) check_kind_has_type(dataset.kind, key_type);
   Plan plan = make_plan(arguments, catalog, program);
   const std::vector<std::size_t> sizes = dataset_sizes(dataset);
   const std::vector inputs{dataset.file.path, arguments.queries_file};
@@ -160,7 +184,8 @@ int bench_command(const BenchArguments& arguments, const Catalog& catalog, const
   int status = 0;
   for (std::size_t i = 0; i < sizes.size() && status <= kExitFailure; ++i) {
     say(fmt::format("generating {} {}", grouped(sizes[i]), dataset.kind));
-    status = std::max(status, run_one(plan, generate(dataset.kind, sizes[i], seed), files[i]));
+    status =
+        std::max(status, run_one(plan, generate(dataset.kind, sizes[i], seed, key_type), files[i]));
   }
   return status;
 }

@@ -28,6 +28,7 @@ constexpr const char* kExamples = R"(Examples:
   run_bench --dataset 1m --structures filters,tsl_robin_set:hash=ours --fpr 0.01,0.001
   run_bench --dataset 1k,100k,10m --kind urls
   run_bench --keys users.csv --column email --fold-case
+  run_bench --keys ids.txt --key-type u64
   run_bench recommend run.json --max-memory 200MB --needs insert,prefix
   run_bench report run.json --out plots
   run_bench compare base.json new.json
@@ -175,7 +176,7 @@ void add_pair(CLI::App& app, PairArguments& pair) {
   add_list(app, "--workloads", pair.workloads, "As for a run")->default_str("mixed");
   add_list(app, "--modes", pair.modes, "As for a run")->default_str("loop,batch");
   for (const std::string flag : {"--dataset", "--kind", "--keys", "--column", "--separator",
-                                 "--comment", "--seed", "--fpr", "--hit-rate"}) {
+                                 "--comment", "--key-type", "--seed", "--fpr", "--hit-rate"}) {
     add_handler(app, flag, "", "As for a run", [&pair, flag](const std::string& value) {
       pair.passed_on.insert(pair.passed_on.end(), {flag, value});
     });

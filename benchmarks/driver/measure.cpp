@@ -34,8 +34,9 @@ class Measurement {
     const auto keys = static_cast<double>(set.present.size());
     const auto bytes = static_cast<double>(set.present.byte_size());
     run_.context = describe_context(plan.huge_pages, plan.commit);
-    run_.dataset = {set.present.size(), set.duplicates, bytes / keys,
-                    fingerprint(set.present.span()), set.source};
+    run_.dataset = {set.present.size(), set.duplicates,
+                    bytes / keys,       fingerprint(set.present.span(), set.type),
+                    set.source,         std::string(name(set.type))};
     run_.settings = plan.settings;
     if (run_.settings.pass_seconds == 0)
       run_.settings.pass_seconds = default_pass_seconds(set.present.size());
@@ -98,6 +99,7 @@ class Measurement {
     const auto keep = [this](Descriptor file) {
       return files_.emplace_back(std::move(file)).get();
     };
+    setup_.data.key_width = set.width();
     setup_.data.present = keep(share_keys(set.present.span()));
     setup_.data.absent = keep(share_keys(set.absent.span()));
     std::vector<Workload> workloads = plan_.workloads;

@@ -51,6 +51,11 @@ double positive(const Json& json) {
   return json;
 }
 
+Dataset read_dataset(Json json) {
+  json.emplace("key_type", Dataset().key_type);  // Releases up to 0.2.0 had only text.
+  return exactly<Dataset>(json);
+}
+
 Check read_check(const Json& json) {
   const auto check = exactly<Check>(json);
   require(check.fpr.trials > 0 && check.fpr.trials < 1e12 &&
@@ -128,7 +133,7 @@ Run read_run(Json json) {
     throw InputError("it holds the curves of 'run_bench fpr', which only the report can show");
   Run run{.partial = json.at("partial"),
           .context = exactly<Context>(json.at("context")),
-          .dataset = exactly<Dataset>(json.at("dataset")),
+          .dataset = read_dataset(json.at("dataset")),
           .settings = exactly<Settings>(json.at("settings")),
           .floor = json.at("floor")};
   require(run.dataset.keys > 0, "it has no keys");

@@ -23,7 +23,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Context, date, num_cpus, mhz_per_cpu, cpu_sca
                                    caches, load_avg, library_build_type, cpu, architecture,
                                    compiler, flags, simd_target, huge_pages, version, commit,
                                    libraries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, keys, duplicates, mean_length, fingerprint, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, keys, duplicates, mean_length, fingerprint, source,
+                                   key_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, seed, fpr, hit_rate, repetitions,
                                                 pass_seconds, rate)
 

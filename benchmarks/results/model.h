@@ -45,6 +45,7 @@ struct Dataset {
   double mean_length = 0;
   std::string fingerprint;
   std::string source;
+  std::string key_type = "text";
 };
 
 struct Settings {

@@ -52,7 +52,8 @@ Tally ask_all(const Subject& subject, const Contender& contender, KeySpan keys,
   });
 }
 
-// No key of a dataset has a line feed, so each variant is absent, and distinct from all others.
+// No text key has a line feed, and keys of another type all have one width. So each variant is
+// absent, and distinct from all others.
 KeySpan make_variants(KeySpan keys, int cycle, KeyList& variants) {
   const std::string ending = "\n" + std::to_string(cycle);
   std::string variant;

@@ -4,7 +4,7 @@
 
 namespace memberbench {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedData, present, absent, streams)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedData, present, absent, streams, key_width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Servers, urls, room)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildRequest, contender, data, stride, fpr, seed, servers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, after_churn)

@@ -19,11 +19,12 @@ inline constexpr std::array<std::string_view, 3> kModeNames{"serial", "loop", "b
 
 inline std::string_view name(Mode mode) { return kModeNames.at(static_cast<std::size_t>(mode)); }
 
-// Descriptors from share_keys().
+// Descriptors from share_keys(), and the KeySet's width().
 struct SharedData {
   int present = -1;
   int absent = -1;
   std::map<Workload, int> streams;
+  std::size_t key_width = 0;
 };
 
 // The first request. It is answered with a Build.

@@ -134,6 +134,7 @@ void answer_requests(Catalog& catalog, const Channel& channel) {
   if (!first) return;
   const auto& request = std::get<BuildRequest>(*first);
   catalog.servers = request.servers;
+  catalog.key_width = request.data.key_width;
   const auto probes = floor_probes();
   const auto probe = std::ranges::find(probes, request.contender, &Contender::name);
   Worker worker(probe == probes.end() ? catalog.find(request.contender) : *probe, request);

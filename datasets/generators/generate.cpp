@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "datasets/generators/key_writer.h"
@@ -15,12 +16,17 @@ struct Kind {
   std::string_view name;
   std::string_view (KeyWriter::*draw)();
   std::size_t typical_length;
+  KeyType type = KeyType::text;
 };
 
 constexpr std::array kKinds{Kind{"usernames", &KeyWriter::username, 13},
                             Kind{"emails", &KeyWriter::email, 26},
-                            Kind{"urls", &KeyWriter::url, 65}, Kind{"ips", &KeyWriter::ip, 24},
-                            Kind{"skus", &KeyWriter::sku, 17}};
+                            Kind{"urls", &KeyWriter::url, 65},
+                            Kind{"ips", &KeyWriter::ip, 24},
+                            Kind{"skus", &KeyWriter::sku, 17},
+                            Kind{"uuids", &KeyWriter::uuid, 36, KeyType::uuid},
+                            Kind{"sha1", &KeyWriter::sha1, 40, KeyType::hex},
+                            Kind{"ids", &KeyWriter::id, 19, KeyType::u64}};
 
 const Kind& find_kind(std::string_view name) {
   for (const Kind& kind : kKinds) {
@@ -38,10 +44,18 @@ std::vector<std::string> key_kinds() {
   return names;
 }
 
-KeySet generate(std::string_view kind, std::size_t count, std::uint64_t seed) {
+void check_kind_has_type(std::string_view kind, KeyType type) {
+  if (type == KeyType::text || type == find_kind(kind).type) return;
+  throw InputError(fmt::format("--key-type {} is for --kind {} or --keys FILE, not for --kind {}",
+                               name(type), std::ranges::find(kKinds, type, &Kind::type)->name,
+                               kind));
+}
+
+KeySet generate(std::string_view kind, std::size_t count, std::uint64_t seed, KeyType type) {
+  check_kind_has_type(kind, type);
   const auto draw = find_kind(kind).draw;
-  KeySet set;
-  set.source = fmt::format("generated {}, seed {}", kind, seed);
+  KeySet set{.type = type};
+  set.source = fmt::format("generated {}, seed {}", with_key_type(kind, type), seed);
   set.lookalikes = kStreamLength;
 
   // Short, popular keys are taken early. Dealing every new key at random to one side or the
@@ -59,7 +73,10 @@ KeySet generate(std::string_view kind, std::size_t count, std::uint64_t seed) {
   KeyList batch;
   while (left > 0) {
     batch.clear();
-    while (batch.size() < SeenKeys::kBatch) batch.push_back((writer.*draw)());
+    while (batch.size() < SeenKeys::kBatch) {
+      const std::string_view text = (writer.*draw)();
+      batch.push_back(type == KeyType::text ? text : decode_key(type, text).value());
+    }
     seen.add_all(batch.span(), deal);
   }
   return set;

@@ -72,6 +72,27 @@ std::string_view KeyWriter::sku() {
   return key_;
 }
 
+std::string_view KeyWriter::uuid() {
+  const auto high = random_.next();
+  const auto low = random_.next();
+  return key_ = fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", high >> 32, high >> 16 & 0xffff,
+                            high & 0xfff, 0x8000 | low >> 50, low & 0xffff'ffff'ffff);
+}
+
+std::string_view KeyWriter::sha1() {
+  key_.clear();
+  for (int word = 0; word < 5; ++word) key_ += fmt::format("{:08x}", random_.next() >> 32);
+  return key_;
+}
+
+std::string_view KeyWriter::id() {
+  constexpr std::uint64_t kYear = 365ULL * 24 * 60 * 60 * 1000;
+  const auto millisecond = 15 * kYear - random_.skewed_below(14 * kYear);
+  const auto machine = random_.below(1 << 10);
+  const auto count = random_.percent(60) ? 0 : random_.skewed_below(1 << 12);
+  return key_ = std::to_string(millisecond << 22 | machine << 12 | count);
+}
+
 void KeyWriter::add_domain() {
   constexpr std::array kLarge{"example.com", "example.org", "example.net"};
   if (random_.percent(65)) {

@@ -19,6 +19,11 @@ class KeyWriter {
   std::string_view url();
   std::string_view ip();
   std::string_view sku();
+  // This is a random UUID, of version 4.
+  std::string_view uuid();
+  std::string_view sha1();
+  // This is a Snowflake id in decimal: a time, a machine and a count, in 63 bits.
+  std::string_view id();
 
  private:
   void add_username();

@@ -169,6 +169,10 @@ std::string rows_in_words(const Reading& reading) {
 }
 
 void read_keys(KeyFile file, Reading& reading, std::function<void(std::string_view)> on_key) {
+  if (file.fold_case && file.key_type != KeyType::text) {
+    throw InputError(fmt::format("--fold-case is for text; --key-type {} takes either letter case",
+                                 name(file.key_type)));
+  }
   file.whole_lines &= file.column.empty() || file.column_is_optional;
   KeyReader reader(file, reading, std::move(on_key));
   if (file.whole_lines) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "datasets/key_list.h"
+#include "structures/key_types.h"
 
 namespace memberbench {
 
@@ -21,6 +22,8 @@ struct KeyFile {
   // Whether each line is a key, whatever the file looks like. A column that must be there prevails.
   bool whole_lines = false;
   bool fold_case = false;
+  // Keys of any type but text are decoded to their bytes, and must all have one width.
+  KeyType key_type = KeyType::text;
 
   // Where one of these is not given, a file that leaves it in doubt is refused.
   std::optional<char> separator;
@@ -38,14 +41,14 @@ struct Reading {
   std::size_t shortest = SIZE_MAX;
   std::size_t longest = 0;
   std::string place;  // where in the file the keys were, in words; empty for a list
-  std::vector<std::string> first_keys;
+  std::vector<std::string> first_keys;  // as text, before any decoding
 };
 
 // Returns how many rows were blank, trimmed and so on, for a message.
 std::string rows_in_words(const Reading& reading);
 
-// Both throw InputError if there is no key, if one is longer than kMaxKeyLength, or if it is not
-// clear what the keys are.
+// Both throw InputError if there is no key, if one is longer than kMaxKeyLength or is not of the
+// key type, or if it is not clear what the keys are.
 
 // Calls `on_key` with every key in the file's order, repeats included. It keeps none of them, so
 // the view is valid during that call only.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "structures/fold_case.h"
 #include "structures/options.h"
@@ -33,10 +34,27 @@ void KeyReader::take(std::string_view text, std::size_t line, bool was_padded) {
   }
   constexpr std::size_t kFirstKeys = 3;
   if (reading.keys++ < kFirstKeys) reading.first_keys.emplace_back(key);
+  if (file.key_type != KeyType::text) key = decode(key, line);
   reading.trimmed_rows += was_padded;
   reading.shortest = std::min(reading.shortest, key.size());
   reading.longest = std::max(reading.longest, key.size());
   on_key_(key);
+}
+
+std::string_view KeyReader::decode(std::string_view text, std::size_t line) {
+  const bool is_first = reading.keys == 1;
+  if (const std::string_view cause = decode_key(file.key_type, text, decoded_); !cause.empty()) {
+    const bool may_be_header = is_first && std::isalpha(static_cast<unsigned char>(text[0])) != 0;
+    refuse(line,
+           fmt::format("{}{}", cause,
+                       may_be_header ? "; if it is a header, give its name to --column" : ""));
+  }
+  if (!is_first && decoded_.size() != reading.longest) {
+    refuse(line, fmt::format("has {} hex digits, and the keys before it have {}; --key-type hex "
+                             "needs keys of one width",
+                             2 * decoded_.size(), 2 * reading.longest));
+  }
+  return decoded_;
 }
 
 void KeyReader::refuse(std::size_t line, std::string_view cause) {

@@ -44,7 +44,8 @@ class KeyReader {
     lines.finish(visit);
   }
 
-  // Trims the text, folds it if asked to, and passes it on as a key. An empty one is a blank row.
+  // Trims the text, folds or decodes it if asked to, and passes it on as a key. An empty one is a
+  // blank row.
   void take(std::string_view text, std::size_t line, bool was_padded = false);
 
   [[noreturn]] void refuse(std::size_t line, std::string_view cause);
@@ -52,7 +53,10 @@ class KeyReader {
   [[noreturn]] void refuse_printed_table();
 
  private:
+  std::string_view decode(std::string_view text, std::size_t line);
+
   std::function<void(std::string_view)> on_key_;
+  std::string decoded_;
 };
 
 // Each reads the whole file. `sample` is its first lines.

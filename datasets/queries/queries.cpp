@@ -135,6 +135,11 @@ class StreamMaker {
   std::string edited(std::string_view original) {
     std::string key(original);
     const std::size_t at = random_.below(key.size());
+    if (set_.type != KeyType::text) {  // One hex digit is wrong, and the width stays.
+      const auto change = 1 + random_.below(15);
+      key[at] = static_cast<char>(key[at] ^ change << 4 * random_.below(2));
+      return key;
+    }
     const std::string_view donor = random_.pick(set_.present);
     const char byte = random_.pick(donor);
     const auto edit = random_.below(5);

@@ -113,6 +113,7 @@ def test_each_line_is_in_one_output_in_its_order(build, structure):
         "keys": str(len(KEYS)),
         "exact": "yes" if is_exact else "no",
         "bytes": str(path.stat().st_size),
+        "key type": "text",
         "fold case": "no",
         "format version": "1",
     }

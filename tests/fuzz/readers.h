@@ -42,7 +42,9 @@ inline void keys(std::string_view bytes) {
   for (KeyFile file :
        {KeyFile{}, KeyFile{.column = "name", .fold_case = true}, KeyFile{.column = "2"},
         KeyFile{.column = "user.name", .quotes = false},
-        KeyFile{.column = "2", .separator = ' ', .comment = "#"}, KeyFile{.whole_lines = true}}) {
+        KeyFile{.column = "2", .separator = ' ', .comment = "#"}, KeyFile{.whole_lines = true},
+        KeyFile{.key_type = KeyType::hex}, KeyFile{.key_type = KeyType::uuid},
+        KeyFile{.column = "id", .column_is_optional = true, .key_type = KeyType::u64}}) {
     file.path = "/proc/self/fd/" + std::to_string(memory.get());
     unless_refused([&] {
       Reading reading;
@@ -50,7 +52,9 @@ inline void keys(std::string_view bytes) {
       require(list.size() == reading.keys && reading.keys > 0);
       for (const std::string_view key : list.span().views()) {
         require(!key.empty() && key.size() <= kMaxKeyLength);
-        require(key.find_first_of("\r\n") == std::string_view::npos && key[0] != ' ');
+        require(file.key_type == KeyType::text
+                    ? key.find_first_of("\r\n") == std::string_view::npos && key[0] != ' '
+                    : key.size() == list[0].size());
       }
     });
   }

@@ -65,6 +65,28 @@ TEST(KeyFile, KeepsOtherBytesAsTheyAre) {
   EXPECT_EQ(read("+/v8x\na\0b\n\xe9\nAnn\n"s), (std::vector{"+/v8x"s, "a\0b"s, "\xe9"s, "Ann"s}));
 }
 
+TEST(KeyFile, DecodesKeysOfATypeFromAnyFormat) {
+  // A double cannot hold the first number, and the second is a line feed as a byte.
+  const Strings ids{u64_key(9'007'199'254'740'993), u64_key(10)};
+  const KeyFile column{.column = "id", .key_type = KeyType::u64};
+  EXPECT_EQ(read("9007199254740993\r\n\r\n 010\r\n", {.key_type = KeyType::u64}), ids);
+  EXPECT_EQ(read("name;id\nann;\"9007199254740993\"\nbob;\\N\ncyd;10\n", column), ids);
+  EXPECT_EQ(read(R"([{"id": 9007199254740993}, {"id": null}, {"id": "10"}])", column), ids);
+  for (const std::string& line : {"urn:uuid:00000000-0000-0000-0000-000000000000\n"s,
+                                  "{00000000-0000-0000-0000-000000000000}\n"s})
+    EXPECT_EQ(read(line + line, {.key_type = KeyType::uuid}), Strings(2, std::string(16, '\0')));
+}
+
+TEST(KeyFile, NamesTheLineThatItCannotDecode) {
+  expect_refusal("1\n\n-2\n", {.key_type = KeyType::u64}, "line 3 is negative");
+  expect_refusal("id\n1\n", {.key_type = KeyType::u64}, "header, give its name to --column");
+  expect_refusal("{\"id\":1}\n{\"id\":1.2e18}\n", {.column = "id", .key_type = KeyType::u64},
+                 "line 2 has an exponent");
+  expect_refusal("00ff\nff\n", {.key_type = KeyType::hex},
+                 "line 2 has 2 hex digits, and the keys before it have 4");
+  expect_refusal("ff\n", {.fold_case = true, .key_type = KeyType::hex}, "--fold-case is for text");
+}
+
 TEST(KeyFile, NamesTheCauseOfARefusal) {
   EXPECT_NE(refusal("").find("no keys"), std::string::npos);
   EXPECT_NE(refusal(" \r\n\n").find("no keys"), std::string::npos);

@@ -7,6 +7,7 @@
 
 #include "datasets/generators/generate.h"
 #include "datasets/key_files/key_file.h"
+#include "datasets/likely_key_type.h"
 #include "datasets/queries/queries.h"
 #include "datasets/random.h"
 #include "scratch.h"
@@ -36,11 +37,11 @@ const KeySet& usernames() {
 }
 
 TEST(Generate, GivesTheSameKeysEverywhere) {
-  const std::map<std::string, std::string> expected{{"usernames", "85e01045eab3b779"},
-                                                    {"emails", "689200e9c8a18a47"},
-                                                    {"urls", "992306a1f8be9aca"},
-                                                    {"ips", "bcd89b43ec8ee120"},
-                                                    {"skus", "c55448fe9a3aa55a"}};
+  const std::map<std::string, std::string> expected{
+      {"usernames", "85e01045eab3b779"}, {"emails", "689200e9c8a18a47"},
+      {"urls", "992306a1f8be9aca"},      {"ips", "bcd89b43ec8ee120"},
+      {"skus", "c55448fe9a3aa55a"},      {"uuids", "2deefce7d8a4d462"},
+      {"sha1", "cfa70a8d16ab5e6d"},      {"ids", "bfba8ac97582130a"}};
   for (const std::string& kind : key_kinds())
     EXPECT_EQ(fingerprint(generate(kind, 1000, 1).present.span()), expected.at(kind));
   EXPECT_NE(fingerprint(generate("usernames", 1000, 2).present.span()), expected.at("usernames"));
@@ -51,6 +52,57 @@ TEST(Generate, DrawsPresentAndAbsentKeysAlike) {
   EXPECT_EQ(usernames().absent.size(), kStreamLength);
   EXPECT_NEAR(mean_length(usernames().present), mean_length(usernames().absent), 0.1);
   expect_disjoint_and_distinct(usernames());
+}
+
+KeySet read_lines(const std::string& lines, KeyType type) {
+  const Scratch scratch;
+  Reading reading;
+  return read_key_set({.path = scratch.write("keys", lines), .key_type = type}, 1, reading);
+}
+
+TEST(KeysOfAType, HaveAbsentOnesAndNearMissesOfTheSameWidth) {
+  for (const auto& [lines, type] :
+       {std::pair("7\n", KeyType::u64), std::pair("00\nff\n", KeyType::hex)}) {
+    const KeySet set = read_lines(lines, type);
+    expect_disjoint_and_distinct(set);
+    EXPECT_EQ(std::min(set.absent.size(), kStreamLength), set.width() == 1 ? 254 : kStreamLength);
+    for (const KeyList& keys : {set.absent, make_stream(Workload::near_miss, set, {}).keys}) {
+      for (const std::string_view key : keys.span().views()) ASSERT_EQ(key.size(), set.width());
+    }
+  }
+}
+
+TEST(KeysOfAType, HaveAbsentOnesThatLookAlike) {
+  std::string lines;
+  for (int id = 1; id <= 5000; ++id) lines += std::to_string(id) + '\n';
+  const KeySet dense = read_lines(lines, KeyType::u64);
+  EXPECT_GE(dense.lookalikes, 5000);
+  for (std::size_t i = 0; i < dense.lookalikes; ++i) ASSERT_LT(u64_value(dense.absent[i]), 1 << 16);
+
+  lines.clear();
+  const KeySet text = generate("uuids", 1000, 1);
+  for (const std::string_view key : text.present.span().views()) lines.append(key) += '\n';
+  const KeySet uuids = read_lines(lines, KeyType::uuid);
+  for (const std::string_view key : uuids.absent.span().views()) ASSERT_EQ(key[6] >> 4, 4);
+}
+
+TEST(KeysOfAType, AreRecognisedInTextOnlyIfAllAre) {
+  const auto likely = [](const Views& texts) {
+    KeyList keys;
+    for (const std::string_view text : texts) keys.push_back(text);
+    return likely_key_type(keys.span());
+  };
+  EXPECT_EQ(likely({"12345678", "87654321"}), KeyType::u64);
+  EXPECT_EQ(likely({"12345678", "8765432a"}), KeyType::hex);
+  EXPECT_EQ(likely({"123e4567-e89b-12d3-a456-426614174000"}), KeyType::uuid);
+  EXPECT_EQ(likely({"12345678", "8765432a00"}), KeyType::text);
+  EXPECT_EQ(likely({"1", "2", "ann"}), KeyType::text);
+  EXPECT_EQ(likely({"cafe", "face"}), KeyType::text);
+}
+
+TEST(KeysOfAType, DifferFromTheSameBytesOfAnotherType) {
+  const KeySpan keys = usernames().present.span();
+  EXPECT_NE(fingerprint(keys, KeyType::hex), fingerprint(keys, KeyType::uuid));
 }
 
 TEST(Queries, AreTrueAndSampledWithReplacement) {

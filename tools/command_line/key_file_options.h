@@ -29,6 +29,14 @@ inline CLI::Option* add_key_file(CLI::App& app, KeyFile& file) {
       "Whether quotes in a table enclose fields, or are plain text");
   app.add_flag("--whole-lines", file.whole_lines, "Each line is a key, whatever it looks like");
   app.add_flag("--fold-case", file.fold_case, "Normalise Unicode and ignore letter case");
+  const auto set_key_type = [&file](const std::string& text) {
+    const auto found = std::ranges::find(kKeyTypeNames, text);
+    if (found == kKeyTypeNames.end())
+      throw InputError(fmt::format("--key-type: '{}' is not text, hex, uuid or u64", text));
+    file.key_type = static_cast<KeyType>(found - kKeyTypeNames.begin());
+  };
+  add_handler(app, "--key-type", "text|hex|uuid|u64",
+              "Decode each key to its bytes; text, the default, leaves it as it is", set_key_type);
   return keys;
 }
 

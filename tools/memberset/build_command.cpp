@@ -49,7 +49,7 @@ int build_command(const BuildArguments& arguments) {
   const std::size_t saved =
       type.save([&](const KeySource::Add& add) { read_keys(arguments.keys, reading, add); },
                 arguments.options, arguments.out,
-                arguments.keys.fold_case ? KeyForm::folded : KeyForm::as_given);
+                arguments.keys.fold_case ? KeyForm::folded : key_form(arguments.keys.key_type));
   write_message(fmt::format("keys saved: {}{}; duplicates: {}, {}", fmt::group_digits(saved),
                             reading.place.empty() ? "" : ", from " + reading.place,
                             fmt::group_digits(reading.keys - saved), rows_in_words(reading)));

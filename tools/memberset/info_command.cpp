@@ -19,10 +19,11 @@ std::string contents(const OpenedSet& set) {
 int info_command(const std::string& path) {
   const SavedFile file = SavedFile::map(path);
   const StructureType* type = find_structure_type(file.kind());
-  write_output(fmt::format(
-      "kind: {}\n{}bytes: {}\nfold case: {}\nformat version: {}\n", file.kind(),
-      type == nullptr ? "keys: unknown\n" : contents(type->open(file)), file.file_bytes(),
-      file.key_form() == KeyForm::folded ? "yes" : "no", file.version()));
+  write_output(
+      fmt::format("kind: {}\n{}bytes: {}\nkey type: {}\nfold case: {}\nformat version: {}\n",
+                  file.kind(), type == nullptr ? "keys: unknown\n" : contents(type->open(file)),
+                  file.file_bytes(), name(key_type(file.key_form())),
+                  file.key_form() == KeyForm::folded ? "yes" : "no", file.version()));
   return 0;
 }
 

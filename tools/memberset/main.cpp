@@ -14,6 +14,7 @@ namespace {
 constexpr const char* kExamples = R"(Examples:
   memberset build --keys users.csv --column email --fold-case --structure packed_set --out users.mbs
   memberset build --keys blocked.txt --structure binary_fuse --fpr 0.0001 --out blocked.mbs
+  memberset build --keys ids.txt --key-type u64 --structure packed_set --out ids.mbs
   memberset query blocked.mbs --absent <domains.txt
   memberset info blocked.mbs
 

@@ -19,7 +19,10 @@ namespace {
 class LineSelector {
  public:
   LineSelector(OpenedSet set, KeyForm form, const QueryArguments& arguments)
-      : set_(std::move(set)), folds_(form == KeyForm::folded), arguments_(arguments) {}
+      : set_(std::move(set)),
+        folds_(form == KeyForm::folded),
+        key_type_(key_type(form)),
+        arguments_(arguments) {}
 
   // Answers every line that the block completes. An empty block ends the input.
   void answer(std::string_view block) {
@@ -28,7 +31,7 @@ class LineSelector {
     output_size_ = 0;
     std::size_t pending = 0;
     splitter_.feed(block.empty() ? "\n" : block, [&](std::string_view line, std::size_t number) {
-      const std::string_view key = key_in(line, number);
+      const std::string_view key = key_in(line, number, decoded_[pending]);
       if (key.empty()) return;
       lines_[pending] = line;
       keys_[pending] = key;
@@ -45,10 +48,15 @@ class LineSelector {
  private:
   static constexpr std::size_t kBatch = 1024;
 
-  // Returns an empty key for a line that is blank, or that cannot be looked up.
-  std::string_view key_in(std::string_view line, std::size_t number) {
+  // Returns an empty key for a line that is blank, or that cannot be looked up. A key that is not
+  // text is kept in `decoded`.
+  std::string_view key_in(std::string_view line, std::size_t number, std::string& decoded) {
     const std::string_view key = trimmed(line);
     if (line.size() > kLongestLine || key.size() > kMaxKeyLength) return skip(number, kKeyTooLong);
+    if (key_type_ != KeyType::text && !key.empty()) {
+      const std::string_view cause = decode_key(key_type_, key, decoded);
+      return cause.empty() ? decoded : skip(number, cause);
+    }
     if (!folds_) return key;
     const auto folded = folder_.fold(key);
     return folded ? *folded
@@ -82,11 +90,13 @@ class LineSelector {
 
   OpenedSet set_;
   bool folds_;
+  KeyType key_type_;
   const QueryArguments& arguments_;
   LineSplitter splitter_;
   BlockFolder folder_;
   std::array<std::string_view, kBatch> lines_;
   std::array<std::string_view, kBatch> keys_;
+  std::array<std::string, kBatch> decoded_;
   std::string output_;  // It has room for all the lines that a block completes.
   std::size_t output_size_ = 0;
   std::size_t selected_ = 0;
