@@ -1,12 +1,14 @@
-# contender(NAME FAMILY [TYPE class] [ABOUT description] [DEFAULT] [APPROXIMATE] [INSTALL what]
+# contender(NAME FAMILY [TYPE class] [ABOUT description] [DEFAULT | DEFAULT_WITH_KEY_TYPE]
+#           [APPROXIMATE] [INSTALL what]
 #           [HEADER file [LIBRARY name]] [MODULE pkg-config-name [SERVER kind] [SOURCES file...]])
 #
 # Lists the contender that NAME.cpp defines, in ours/, peers/ or stores/, or that one of
-# its SOURCES does, or else the TYPE in structures/NAME.h. DEFAULT puts it in the default group.
+# its SOURCES does, or else the TYPE in structures/NAME.h. DEFAULT puts it in the default group,
+# and DEFAULT_WITH_KEY_TYPE does so only for keys that are not text.
 # If its HEADER or MODULE is not found, it is listed as unavailable, with what to
 # INSTALL. A store names the MODULE of its client, and gets the option --SERVER-url.
 function(contender name family)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "DEFAULT;APPROXIMATE" "TYPE;ABOUT;HEADER;LIBRARY;MODULE;INSTALL;SERVER" "SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "DEFAULT;DEFAULT_WITH_KEY_TYPE;APPROXIMATE" "TYPE;ABOUT;HEADER;LIBRARY;MODULE;INSTALL;SERVER" "SOURCES")
   file(GLOB source ${contender_folder}/*/${name}.cpp)
   if(arg_TYPE)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/ours/${name}.cpp)
@@ -32,7 +34,7 @@ function(contender name family)
   if(source MATCHES "/ours/${name}.cpp$")
     set(fields ".origin = Origin::ours")
   endif()
-  string(TOLOWER ", .by_default = ${arg_DEFAULT}" by_default)
+  string(TOLOWER ", .by_default = ${arg_DEFAULT}, .by_default_with_key_type = ${arg_DEFAULT_WITH_KEY_TYPE}" by_default)
   string(APPEND fields ${by_default})
   if(arg_MODULE)
     string(APPEND fields ", .is_store = true, .server = \"${arg_SERVER}\"")

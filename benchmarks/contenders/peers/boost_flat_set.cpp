@@ -8,8 +8,14 @@ namespace {
 template <class Hash>
 using Set = HashSet<boost::unordered_flat_set<std::string, Hash, SameKey>>;
 
+struct FixedSets {
+  template <class Key>
+  using For = FixedKeySet<boost::unordered_flat_set<Key, FixedKeyHash>>;
+};
+
 }  // namespace
 
-extern const ContenderMaker boost_flat_set = with_either_hash<Set<Xxh3>, Set<OurHash>>;
+extern const ContenderMaker boost_flat_set =
+    with_fixed_keys<with_either_hash<Set<Xxh3>, Set<OurHash>>, FixedSets>;
 
 }  // namespace memberbench::contenders

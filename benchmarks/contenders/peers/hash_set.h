@@ -3,6 +3,7 @@
 #include <string>
 
 #include "benchmarks/catalog/listing.h"
+#include "benchmarks/contenders/peers/fixed_keys.h"
 #include "structures/hash.h"
 #include "structures/pipeline.h"
 
@@ -39,7 +40,8 @@ Contender with_either_hash(const std::string& name, const std::string& family) {
   Contender contender = make_contender<WithXxh3>(name, family);
   contender.parameters.insert(
       contender.parameters.begin(),
-      Parameter::choice("hash", "XXH3, or the hash of our own structures", {"xxh3", "ours"}));
+      Parameter::choice("hash", "For strings: XXH3, or the hash of our own structures",
+                        {"xxh3", "ours"}));
   contender.make = [with_xxh3 = contender.make,
                     with_ours = make_contender<WithOurHash>(name, family).make](
                        Keys keys, const Options& options, const Parameters& parameters) {
@@ -91,6 +93,55 @@ class HashSet {
       return place != set_.end() && (set_.erase(place), true);
     }
   }
+
+ protected:
+  Set set_;
+};
+
+// Hashes a FixedKey as abseil and wyhash hash integers: it multiplies to 128 bits, and folds the
+// halves together. One multiplication takes in up to 16 bytes.
+struct FixedKeyHash {
+  using is_avalanching = std::true_type;
+
+  std::size_t operator()(FixedKey<8> key) const { return fold(key.number() ^ kFirst, kSecond); }
+
+  template <std::size_t kWidth>
+  std::size_t operator()(const FixedKey<kWidth>& key) const {
+    static_assert(kWidth >= 16 && kWidth <= 32);
+    const auto word = [&](std::size_t at) {
+      std::uint64_t value = 0;
+      std::memcpy(&value, &key.bytes()[at], sizeof value);
+      return value;
+    };
+    const std::uint64_t hash = fold(word(0) ^ kFirst, word(8) ^ kSecond);
+    return kWidth == 16 ? hash : fold(word(kWidth - 16) ^ hash, word(kWidth - 8) ^ kSecond);
+  }
+
+ private:
+  static constexpr std::uint64_t kFirst = 0xa0761d6478bd642f;
+  static constexpr std::uint64_t kSecond = 0x9e3779b97f4a7c15;
+
+  static std::uint64_t fold(std::uint64_t a, std::uint64_t b) { return a * b ^ reduce(a, b); }
+};
+
+// A set of FixedKey with the interface of std::unordered_set. It must be given keys of that width
+// to hold.
+template <class Set>
+class FixedKeySet {
+ public:
+  using Key = typename Set::key_type;
+
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_reads = true;
+
+  FixedKeySet(Keys keys, const Options& /*options*/, Set empty = {}) : set_(std::move(empty)) {
+    set_.reserve(keys.size());
+    for (const std::string_view key : keys) insert(key);
+  }
+
+  bool contains(std::string_view key) const { return Key::can_be(key) && set_.contains(Key(key)); }
+  bool insert(std::string_view key) { return set_.insert(Key(key)).second; }
+  bool erase(std::string_view key) { return Key::can_be(key) && set_.erase(Key(key)) != 0; }
 
  protected:
   Set set_;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "benchmarks/catalog/listing.h"
+#include "benchmarks/contenders/peers/fixed_keys.h"
 #include "structures/sorting.h"
 
 namespace memberbench::contenders {
@@ -51,8 +52,45 @@ class SortedOffsets {
   std::vector<std::uint32_t> offsets_{0};
 };
 
+// Keys of one width need no offsets, which leaves a plain sorted array.
+template <class Key>
+class SortedArray {
+ public:
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_reads = true;
+
+  SortedArray(Keys keys, const Options& /*options*/) : keys_(keys.begin(), keys.end()) {
+    std::sort(keys_.begin(), keys_.end());
+    keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
+  }
+
+  bool contains(std::string_view key) const {
+    return Key::can_be(key) && std::binary_search(keys_.begin(), keys_.end(), Key(key));
+  }
+
+  template <class Visit>
+  void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+    std::array<char, sizeof(Key)> least{};
+    prefix.copy(least.data(), least.size());
+    for (auto place = std::lower_bound(keys_.begin(), keys_.end(), Key(bytes_key(least)));
+         place != keys_.end(); ++place) {
+      const auto key = place->bytes();
+      if (!key.starts_with(prefix) || !visit(key)) return;
+    }
+  }
+
+ private:
+  std::vector<Key> keys_;
+};
+
+struct SortedArrays {
+  template <class Key>
+  using For = SortedArray<Key>;
+};
+
 }  // namespace
 
-extern const ContenderMaker sorted_offsets = make_contender<SortedOffsets>;
+extern const ContenderMaker sorted_offsets =
+    with_fixed_keys<make_contender<SortedOffsets>, SortedArrays>;
 
 }  // namespace memberbench::contenders
