@@ -58,14 +58,14 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   bool contains(std::string_view key) const { return holds<Compiled>(key); }
 
   // Adds the key, and returns whether it was new.
-  [[gnu::flatten]] bool insert(std::string_view key) {
+  MEMBERBENCH_FLATTEN bool insert(std::string_view key) {
     if (!Slots::fits_fast_path(key)) [[unlikely]]
       return insert_any(key);
     return insert_short<Compiled>(key, slots_.locate_fast(key));
   }
 
   // Removes the key, and returns whether it was there.
-  [[gnu::flatten]] bool erase(std::string_view key) {
+  MEMBERBENCH_FLATTEN bool erase(std::string_view key) {
     if (!Slots::fits_fast_path(key)) [[unlikely]]
       return erase_any(key);
     return erase(key, slots_.locate_fast(key));
@@ -229,7 +229,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
     }
   }
 
-  [[gnu::noinline, gnu::flatten]] bool insert_any(std::string_view key) {
+  [[gnu::noinline]] MEMBERBENCH_FLATTEN bool insert_any(std::string_view key) {
     detail::check_length(key);
     const Probe probe = slots_.locate(key);
     return Slots::is_short(key) ? insert_short<Compiled>(key, probe)
@@ -264,7 +264,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
     return true;
   }
 
-  [[gnu::noinline, gnu::flatten]] bool erase_any(std::string_view key) {
+  [[gnu::noinline]] MEMBERBENCH_FLATTEN bool erase_any(std::string_view key) {
     return erase(key, slots_.locate(key));
   }
 

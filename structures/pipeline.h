@@ -50,8 +50,8 @@ void check_room(const Batch& keys, std::span<bool> found) {
 // A prefetch that misses the TLB holds up retirement until its page is found. Issued eight in a
 // row, their page walks overlap; spread one to an item, a filter's lookups take a fifth longer.
 template <std::size_t kAhead = 64, class Start, class Fetch, class Finish>
-[[gnu::flatten]] MEMBERBENCH_INLINE inline void pipeline(std::size_t count, Start start,
-                                                         Fetch fetch, Finish finish) {
+MEMBERBENCH_FLATTEN MEMBERBENCH_INLINE inline void pipeline(std::size_t count, Start start,
+                                                            Fetch fetch, Finish finish) {
   constexpr std::size_t kGroup = 8;
   static_assert(kAhead % kGroup == 0);
   std::array<decltype(start(0)), kAhead> ring;
@@ -77,9 +77,10 @@ template <std::size_t kAhead = 64, class Start, class Fetch, class Finish>
 // Does a batch lookup, in which found[i] = finish(keys[i], start(keys[i])). The keys are Keys, a
 // KeyColumn, or an array or a vector of strings.
 template <std::size_t kAhead = 64, class Batch = Keys, class Start, class Fetch, class Finish>
-[[gnu::flatten]] MEMBERBENCH_INLINE inline void lookup_pipeline(const Batch& keys,
-                                                                std::span<bool> found, Start start,
-                                                                Fetch fetch, Finish finish) {
+MEMBERBENCH_FLATTEN MEMBERBENCH_INLINE inline void lookup_pipeline(const Batch& keys,
+                                                                   std::span<bool> found,
+                                                                   Start start, Fetch fetch,
+                                                                   Finish finish) {
   check_room(keys, found);
   pipeline<kAhead>(
       keys.size(), [=, view = detail::batch_view(keys)](std::size_t i) { return start(view[i]); },
@@ -92,9 +93,9 @@ template <std::size_t kAhead = 64, class Batch = Keys, class Start, class Fetch,
 // Does a batch lookup whose searches take several dependent reads. `search` takes the keys a block
 // at a time, and moves the whole block one read forward before it starts on the next.
 template <std::size_t kBlock, class Batch = Keys, class Search>
-[[gnu::flatten]] MEMBERBENCH_INLINE inline void lookup_blocks(const Batch& keys,
-                                                              std::span<bool> found,
-                                                              Search search) {
+MEMBERBENCH_FLATTEN MEMBERBENCH_INLINE inline void lookup_blocks(const Batch& keys,
+                                                                 std::span<bool> found,
+                                                                 Search search) {
   check_room(keys, found);
   for (std::size_t first = 0; first < keys.size(); first += kBlock) {
     search(detail::batch_view(keys).subspan(first, std::min(kBlock, keys.size() - first)),

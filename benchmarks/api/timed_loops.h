@@ -6,15 +6,8 @@
 #include <string>
 
 #include "../../structures/concepts.h"
+#include "../../structures/pipeline.h"
 #include "subject.h"
-
-// Timed loops are flattened, so that no contender depends on the compiler's guess of what to
-// inline. Under a sanitizer, GCC would take many minutes over a trie's whole insert in one piece.
-#ifdef __SANITIZE_ADDRESS__
-#define MEMBERBENCH_FLATTEN
-#else
-#define MEMBERBENCH_FLATTEN [[gnu::flatten]]
-#endif
 
 namespace memberbench {
 
@@ -65,7 +58,8 @@ inline constexpr std::array kCapabilitiesOf{
                HasFprTheory<S>, requires { &S::expected_fpr; }}};
 // clang-format on
 
-// Holds a structure, and runs each chunk as a loop of direct, inlined calls.
+// Holds a structure, and runs each chunk as a loop of direct, inlined calls. The loops are
+// flattened, so that no contender depends on the compiler's guess of what to inline.
 template <Searchable S>
 class SubjectOf : public Subject {
  public:

@@ -24,7 +24,7 @@ struct CuckooPlace {
 //   free(bucket)    a bit for each free slot
 //   move(from, to)  copies an entry
 template <class Bucket, class Other, class Free, class Move>
-[[gnu::flatten]] MEMBERBENCH_INLINE std::optional<CuckooPlace<Bucket>> free_a_slot(
+MEMBERBENCH_FLATTEN MEMBERBENCH_INLINE std::optional<CuckooPlace<Bucket>> free_a_slot(
     Bucket first, Bucket second, Other other, Free free, Move move) {
   using Place = CuckooPlace<Bucket>;
   // The entries of reached[i] lead on to reached[2 + 4i] to reached[5 + 4i].

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "../bytes.h"
+#include "../simd/inlining.h"
 #include "container.h"
 
 namespace memberbench::detail {
@@ -26,7 +27,7 @@ class OrderedCalls {
 
   // Calls `visit` with each key that starts with the prefix, in order, until it returns false.
   template <class Visit>
-  [[gnu::flatten]] void for_each_with_prefix(std::string_view prefix, Visit visit) const {
+  MEMBERBENCH_FLATTEN void for_each_with_prefix(std::string_view prefix, Visit visit) const {
     self().for_each_from(prefix, [&](std::string_view key) {
       return key.size() >= prefix.size() && same_bytes(key.data(), prefix.data(), prefix.size()) &&
              until_false(visit)(key);

@@ -185,7 +185,7 @@ class SlotTable {
   // this is one pass in order, and cannot fail. Those that had spilled then go to their first
   // bucket if they can.
   template <class HashOf>
-  [[gnu::noinline, gnu::flatten]] SlotTable doubled(HashOf hash_of) const {
+  [[gnu::noinline]] MEMBERBENCH_FLATTEN SlotTable doubled(HashOf hash_of) const {
     SlotTable wider(Buffer<Bucket>::uninitialised(2 * bucket_count()));
     // Left uninitialised, so that only the pages in use are ever faulted in.
     const auto spilled = std::make_unique_for_overwrite<Slot*[]>(bucket_count() * kSlots + 1);
@@ -261,7 +261,7 @@ class SlotTable {
   }
 
   template <class HashOf>
-  [[gnu::noinline, gnu::flatten]] void refill_sieve(HashOf hash_of) {
+  [[gnu::noinline]] MEMBERBENCH_FLATTEN void refill_sieve(HashOf hash_of) {
     stale_ = 0;
     sieve_.words.clear();
     for (const Bucket& bucket : buckets()) {

@@ -18,7 +18,7 @@ using CompiledSimd = Baseline;
 #endif
 
 template <class Simd, class Work>
-[[gnu::noinline, gnu::flatten]] auto run_as_compiled(const Work& work) {
+[[gnu::noinline]] MEMBERBENCH_FLATTEN auto run_as_compiled(const Work& work) {
   return work.template operator()<Simd>();
 }
 
@@ -27,7 +27,7 @@ template <class Simd, class Work>
 
 // All that the work calls is inlined here, and so is compiled with these instructions too.
 template <class Work>
-[[gnu::noinline, gnu::flatten, gnu::target("avx2,bmi,bmi2,popcnt")]] auto run_with_avx2(
+[[gnu::noinline, gnu::target("avx2,bmi,bmi2,popcnt")]] MEMBERBENCH_FLATTEN auto run_with_avx2(
     const Work& work) {
   return work.template operator()<Avx2>();
 }

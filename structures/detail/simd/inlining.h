@@ -8,3 +8,10 @@
 #else
 #define MEMBERBENCH_INLINE
 #endif
+
+// Under a sanitizer, GCC would take many minutes over a whole search in one piece.
+#ifdef __SANITIZE_ADDRESS__
+#define MEMBERBENCH_FLATTEN
+#else
+#define MEMBERBENCH_FLATTEN [[gnu::flatten]]
+#endif
