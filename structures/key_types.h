@@ -88,8 +88,9 @@ inline bool append_hex(std::string_view digits, std::string& key) {
   static constexpr auto kValues = [] {
     std::array<std::uint8_t, 256> values{};
     values.fill(0xff);
-    for (std::uint8_t i = 0; i < 16; ++i)
-      values["0123456789abcdef"[i]] = values["0123456789ABCDEF"[i]] = i;
+    for (const char* const all : {"0123456789abcdef", "0123456789ABCDEF"}) {
+      for (std::uint8_t i = 0; i < 16; ++i) values[static_cast<std::uint8_t>(all[i])] = i;
+    }
     return values;
   }();
   const auto value = [&](std::size_t i) { return kValues[static_cast<std::uint8_t>(digits[i])]; };
@@ -115,7 +116,7 @@ inline std::string_view decode_uuid(std::string_view text, std::string& key) {
   if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
   if (!remove_prefix(text, "urn:uuid:")) remove_prefix(text, "0x");
   if (text.size() == 36) {
-    for (const std::size_t digits : {8, 4, 4, 4}) {
+    for (const std::size_t digits : {8U, 4U, 4U, 4U}) {
       if (text[digits] != '-' || !append_hex(text.substr(0, digits), key)) return kNotUuid;
       text.remove_prefix(digits + 1);
     }

@@ -97,8 +97,8 @@ struct TextCode {
 
   // The index of the last two symbols in context_starts.
   struct Context {
-    void advance(std::size_t symbol, std::size_t stride) {
-      index = std::exchange(row, symbol * stride) + symbol;
+    void advance(std::size_t symbol, std::size_t row_size) {
+      index = std::exchange(row, symbol * row_size) + symbol;
     }
 
     std::size_t index = 0;

@@ -21,6 +21,7 @@ class Container : protected State {
   Container() = default;
   Container(const Container&) = default;
 
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): an empty std::deque allocates
   Container(Container&& other) noexcept(std::is_nothrow_move_constructible_v<State>)
       : State(std::exchange<State>(other, State())) {}
 
@@ -29,6 +30,7 @@ class Container : protected State {
     return *this;
   }
 
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): the same
   Container& operator=(Container&& other) noexcept(std::is_nothrow_move_constructible_v<State>) {
     State::operator=(std::exchange<State>(other, State()));
     return *this;

@@ -6,6 +6,8 @@
 
 #include <cstdlib>
 
+#include "structures/fold_case.h"
+#include "structures/key_types.h"
 #include "tests/structures/all_structures.h"
 
 #ifdef SECOND_HALF
