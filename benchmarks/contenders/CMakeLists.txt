@@ -18,7 +18,6 @@ contender(tsl_robin_set hash DEFAULT ABOUT "Robin Hood hashing: tsl::robin_set o
 contender(std_unordered_set hash DEFAULT ABOUT "std::unordered_set of std::string")
 
 contender(static_tree ordered TYPE StaticTree DEFAULT ABOUT "A 16-way search tree that cannot change once it is built")
-contender(compressed_tree ordered TYPE CompressedTree DEFAULT ABOUT "A search tree of compressed keys that cannot change once it is built")
 contender(sorted_vector ordered TYPE SortedVector DEFAULT ABOUT "Binary search in a sorted std::vector of std::string")
 contender(sorted_offsets ordered DEFAULT_WITH_KEY_TYPE ABOUT "Binary search in one buffer of sorted keys, or in a plain array of fixed-width keys")
 contender(absl_btree_set ordered ABOUT "Abseil's B-tree of std::string")
@@ -26,6 +25,7 @@ contender(red_black_tree ordered DEFAULT ABOUT "std::set of std::string")
 contender(avl_tree ordered ABOUT "Boost.Container's AVL tree of std::string")
 
 contender(radix_trie trie TYPE RadixTrie DEFAULT ABOUT "A compressed trie with hashed, sorted leaves")
+contender(compressed_tree trie TYPE CompressedTree DEFAULT ABOUT "A search tree of compressed keys that cannot change once it is built")
 contender(trie trie TYPE Trie ABOUT "The textbook trie, with a node for each byte")
 contender(judy trie ABOUT "The Judy array for strings, JudySL" HEADER Judy.h LIBRARY Judy INSTALL libjudy-dev)
 contender(hat_trie trie ABOUT "A HAT-trie, from the C library hat-trie" HEADER hat-trie/hat-trie.h LIBRARY hat-trie INSTALL libhat-trie-dev)
