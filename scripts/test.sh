@@ -25,12 +25,14 @@ step_cli() {
 step_gate() { scripts/gate.sh; }
 
 step_sanitizers() {
-  local portable
-  for portable in OFF ON; do
-    build "build/sanitize-portable-${portable,,}" all -DMEMBERBENCH_SUITE=OFF \
-      -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON -DMEMBERBENCH_PORTABLE=$portable
-    run_ctest "build/sanitize-portable-${portable,,}"
-  done
+  local options=(-DMEMBERBENCH_SUITE=OFF -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON)
+  build build/sanitize-native all "${options[@]}"
+  run_ctest build/sanitize-native
+  # These tests reach every vector operation, here in the form that a CPU without AVX2 runs.
+  options+=(-DMEMBERBENCH_PORTABLE=ON -DCMAKE_CXX_FLAGS=-DMEMBERBENCH_NO_DISPATCH)
+  build build/sanitize-portable conformance_test "${options[@]}"
+  build build/sanitize-portable compression_test "${options[@]}"
+  run_ctest build/sanitize-portable --tests-regex 'conformance_test|compression_test'
   build build/sanitize-readers readers_test -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON
   run_ctest build/sanitize-readers --tests-regex readers_test
 }

@@ -55,9 +55,10 @@ class BinaryFuse : public detail::FilterContainer<detail::BinaryFuseState>,
   explicit BinaryFuse(KeySource keys = {}, const Options& options = {}) {
     set_options(0, options);
     hasher_ = Hasher(options.seed);
-    set_width(static_cast<unsigned>(std::ceil(-std::log2(options_.fpr))));
     std::vector<std::uint64_t> hashes = detail::distinct(detail::hashes_of(keys, hasher_));
     options_.capacity = size_ = hashes.size();
+    if (empty()) return;  // The default cells pass fewer keys than those for any rate would.
+    set_width(static_cast<unsigned>(std::ceil(-std::log2(options_.fpr))));
     // The paper's sizes nearly always peel. Where they do not, other hashes and more room will.
     for (unsigned attempt = 0; !try_build(hashes, attempt / 2); ++attempt) {
       multiplier_ *= detail::kGolden;

@@ -177,6 +177,7 @@ TEST(CuckooFilter, IsUnchangedByAMergeThatDoesNotFit) {
 }
 
 TEST(BinaryFuse, BuildsAtEverySize) {
+  EXPECT_EQ(count_found(BinaryFuse({}, {.fpr = 0.5, .seed = 1}), numbered("absent", 1000)), 0);
   for (std::size_t size = 0; size < 30'000; size += 1 + size / 30) {
     Strings keys = numbered("key", size);
     keys.insert(keys.end(), size % 5, "duplicate");

@@ -22,6 +22,7 @@ template <class Simd, class Work>
   return work.template operator()<Simd>();
 }
 
+// Tests define MEMBERBENCH_NO_DISPATCH to reach the code that other CPUs run.
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(MEMBERBENCH_NO_DISPATCH)
 #define MEMBERBENCH_DISPATCHES
 
