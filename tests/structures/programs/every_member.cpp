@@ -77,7 +77,7 @@ void OWN(int index, const void* set, const Strings& keys) {
 }
 
 #ifndef SECOND_HALF
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): that fails the test, as it should
   const auto work = [](void* /*unused*/) -> void* {
     Strings keys;
     for (std::size_t i = 0; i < 16'000; ++i)
