@@ -52,7 +52,7 @@ double positive(const Json& json) {
 }
 
 Dataset read_dataset(Json json) {
-  json.emplace("key_type", Dataset().key_type);  // Releases up to 0.2.0 had only text.
+  json.emplace("key_type", Dataset().key_type);  // Releases up to 0.3.0 had only text.
   return exactly<Dataset>(json);
 }
 
