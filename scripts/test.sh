@@ -31,8 +31,8 @@ step_sanitizers() {
   # These tests reach every vector operation, here in the form that a CPU without AVX2 runs.
   options+=(-DMEMBERBENCH_PORTABLE=ON -DCMAKE_CXX_FLAGS=-DMEMBERBENCH_NO_DISPATCH)
   build build/sanitize-portable conformance_test "${options[@]}"
-  build build/sanitize-portable compression_test "${options[@]}"
-  run_ctest build/sanitize-portable --tests-regex 'conformance_test|compression_test'
+  build build/sanitize-portable layouts_test "${options[@]}"
+  run_ctest build/sanitize-portable --tests-regex 'conformance_test|layouts_test'
   build build/sanitize-readers readers_test -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON
   run_ctest build/sanitize-readers --tests-regex readers_test
 }

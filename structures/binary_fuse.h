@@ -68,7 +68,7 @@ class BinaryFuse : public detail::FilterContainer<detail::BinaryFuseState>,
   }
 
   // Returns true for every key that was added, and for a few others.
-  bool contains(std::string_view key) const { return test(locate(hash_of(key))); }
+  bool contains(KeyView key) const { return test(locate(hash_of(key))); }
 
   // Removes every key, and frees their memory.
   void clear() { *this = BinaryFuse({}, options_); }

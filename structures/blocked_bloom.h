@@ -68,12 +68,12 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
   }
 
   // Returns true for every key that was added, and for a few others.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
     return test<detail::CompiledSimd>(locate(hasher_(key), cells_.items()), two_bits_);
   }
 
   // Adds the key. It always returns true.
-  bool insert(std::string_view key) {
+  bool insert(KeyView key) {
     make_writable(*this);
     add<detail::CompiledSimd>(locate(hasher_(key), cells_.items()));
     ++size_;

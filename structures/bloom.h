@@ -90,7 +90,7 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
   }
 
   // Returns true for every key that was added, and for a few others.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
     std::uint64_t hash = hash_of(key);
     for (unsigned i = 0; i < shape_.hashes; ++i, hash = BloomShape::next(hash)) {
       if (count(shape_.cell(hash)) == 0) return false;
@@ -99,7 +99,7 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
   }
 
   // Adds the key. It always returns true.
-  bool insert(std::string_view key) {
+  bool insert(KeyView key) {
     make_writable(*this);
     adjust(hash_of(key), 1);
     ++size_;
@@ -107,7 +107,7 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
   }
 
   // Removes a key that was added, and returns whether it seemed to be there.
-  bool erase(std::string_view key)
+  bool erase(KeyView key)
     requires(kCellBits > 1)
   {
     if (size_ == 0 || !contains(key)) return false;

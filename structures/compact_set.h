@@ -79,7 +79,7 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
   }
 
   // Returns whether the key is in the set.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
 #ifdef MEMBERBENCH_DISPATCHES  // Packing a key without AVX2 would cost far more than this call.
     return detail::with_best_simd([this, key]<class Simd>() { return holds<Simd>(key); });
 #else

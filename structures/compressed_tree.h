@@ -76,7 +76,7 @@ class CompressedTree : public detail::Container<detail::CompressedTreeState>,
   }
 
   // Returns whether the key is in the set.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
     const Leaf::Unit* leaf = &leaves_[index_.descend(key).place];
     prefetch_leaf(leaf);
     return holds(leaf, key);
@@ -84,7 +84,7 @@ class CompressedTree : public detail::Container<detail::CompressedTreeState>,
 
   // Calls `visit` with each key from lower_bound(start) on, in order, until it returns false.
   template <class Visit>
-  void for_each_from(std::string_view start, Visit visit) const {
+  void for_each_from(KeyView start, Visit visit) const {
     if (empty()) return;
     detail::TextCode::Decoder decoder(code_);
     std::vector<char> room;

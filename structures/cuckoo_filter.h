@@ -70,16 +70,16 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
   }
 
   // Returns true for every key that was added, and for a few others.
-  bool contains(std::string_view key) const { return test(locate(hasher_(key))); }
+  bool contains(KeyView key) const { return test(locate(hasher_(key))); }
 
   // Adds the key, and returns whether there was room for it.
-  bool insert(std::string_view key) {
+  bool insert(KeyView key) {
     make_writable(*this);
     return add(locate(hasher_(key)));
   }
 
   // Removes a key that was added, and returns whether it seemed to be there.
-  bool erase(std::string_view key) {
+  bool erase(KeyView key) {
     const Probe probe = locate(hasher_(key));
     const auto place = find(probe, probe.fingerprint);
     if (!place || empty()) return false;

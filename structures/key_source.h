@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <ranges>
@@ -14,27 +15,26 @@
 
 namespace memberbench {
 
-// Whatever converts to a std::string_view, or is a contiguous range of bytes.
-template <class T>
-concept StringLike = std::convertible_to<T, std::string_view> ||
-                     (std::ranges::contiguous_range<T> && std::ranges::sized_range<T> &&
-                      sizeof(std::ranges::range_value_t<T>) == 1);
-
 // The keys that a structure is built from. It is made implicitly, as a constructor's argument:
 //
 //   PackedSet({"ann", "bob"})
-//   PackedSet(names)                                  any range of string-like keys, or a KeyColumn
-//   PackedSet([&](const KeySource::Add& add) {...})   a function that calls add(key) for each key
+//   PackedSet(names)                                  any range of what a KeyView takes, or a
+//   KeyColumn PackedSet([&](const KeySource::Add& add) {...})   a function that calls add(key) for
+//   each key
 //
 // Keys that cannot be looked at twice, as from a function or an input stream, are called streamed.
 // A filter keeps only their hashes while it is built.
 class KeySource {
  public:
-  using Add = std::function<void(std::string_view)>;
+  using Add = std::function<void(KeyView)>;
 
   KeySource() = default;
   KeySource(const KeySource&) = delete;
   KeySource(std::initializer_list<std::string_view> keys) : views_(keys), keys_(views_) {}
+  KeySource(std::initializer_list<std::uint64_t> ids) {
+    for (const std::uint64_t id : ids) views_.push_back(copy_of(KeyView(id)));
+    keys_ = views_;
+  }
 
   template <class Offset>
   KeySource(KeyColumn<Offset> keys) : views_(keys.views()), keys_(views_) {}
@@ -45,21 +45,21 @@ class KeySource {
   KeySource(First first, Second second) : keys_(first, second) {}
 
   template <std::ranges::input_range Range>
-    requires StringLike<std::ranges::range_reference_t<Range>>
+    requires std::convertible_to<std::ranges::range_reference_t<Range>, KeyView>
   KeySource(Range&& range) {  // NOLINT(bugprone-forwarding-reference-overload): it is no range
     using Key = std::ranges::range_reference_t<Range>;
     if constexpr (std::convertible_to<Range&, Keys>) {
       keys_ = range;
-    } else if constexpr (std::ranges::forward_range<Range> &&
+    } else if constexpr (StringLike<Key> && std::ranges::forward_range<Range> &&
                          (std::is_lvalue_reference_v<Key> || std::ranges::borrowed_range<Key> ||
                           std::is_pointer_v<Key>)) {
       if constexpr (std::ranges::sized_range<Range>)
         views_.reserve(static_cast<std::size_t>(std::ranges::size(range)));
-      for (auto&& key : range) views_.push_back(view_of(key));
+      for (auto&& key : range) views_.push_back(KeyView(key));
       keys_ = views_;
     } else {
       stream_ = [&range](const Add& add) {
-        for (auto&& key : range) add(view_of(key));
+        for (auto&& key : range) add(key);
       };
     }
   }
@@ -85,15 +85,6 @@ class KeySource {
   }
 
  private:
-  template <class Key>
-  static std::string_view view_of(const Key& key) {
-    if constexpr (std::convertible_to<const Key&, std::string_view>) {
-      return key;
-    } else {
-      return {reinterpret_cast<const char*>(std::ranges::data(key)), std::ranges::size(key)};
-    }
-  }
-
   std::string_view copy_of(std::string_view key) {
     constexpr std::size_t kBlockSize = 1 << 16;
     if (blocks_.empty() || blocks_.back().size() + key.size() > blocks_.back().capacity())

@@ -3,7 +3,7 @@
 // Keys that are not text: digests, UUIDs and 64-bit numbers. These functions make the bytes that
 // --key-type makes, so a program can share a saved set with memberset.
 //
-//   ids.insert(u64_key(42));
+//   ids.insert(42);
 //   ids.contains(*decode_key(KeyType::u64, "0042"));  // true
 //   ids.save("ids.mbs", key_form(KeyType::u64));
 
@@ -45,11 +45,7 @@ inline KeyType key_type(KeyForm form) {
 }
 
 // Returns the number's 8 bytes, most significant first, so that byte order is numeric order.
-inline std::string u64_key(std::uint64_t number) {
-  std::string key(sizeof number, '\0');
-  detail::store(key.data(), __builtin_bswap64(number));
-  return key;
-}
+inline std::string u64_key(std::uint64_t number) { return std::string(KeyView(number)); }
 
 // Returns the number that u64_key() made the key from. The key must have 8 bytes or more.
 inline std::uint64_t u64_value(std::string_view key) {
@@ -60,7 +56,7 @@ inline std::uint64_t u64_value(std::string_view key) {
 template <std::ranges::contiguous_range Bytes>
   requires(sizeof(std::ranges::range_value_t<Bytes>) == 1)
 std::string_view bytes_key(const Bytes& bytes) {
-  return {reinterpret_cast<const char*>(std::ranges::data(bytes)), std::ranges::size(bytes)};
+  return KeyView(bytes);
 }
 
 namespace detail {

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <ranges>
 #include <span>
 #include <string_view>
@@ -11,6 +12,43 @@ namespace memberbench {
 
 // Keys are any bytes. A structure copies what it needs, so they may be freed after the call.
 using Keys = std::span<const std::string_view>;
+
+// Whatever converts to a std::string_view, or is a contiguous range of bytes.
+template <class T>
+concept StringLike = std::convertible_to<T, std::string_view> ||
+                     (std::ranges::contiguous_range<T> && std::ranges::sized_range<T> &&
+                      sizeof(std::ranges::range_value_t<T>) == 1);
+
+// An integer that may be a key. Characters and bool are not.
+template <class T>
+concept IdLike = std::integral<T> && sizeof(T) >= sizeof(int) && sizeof(T) <= sizeof(std::uint64_t);
+
+// One key, as an argument. It is made implicitly from a string, an array of bytes such as a digest,
+// or an integer. An integer stands for its 8 bytes, most significant first. Those last only to the
+// end of the statement, so never keep a KeyView in a variable.
+class KeyView : public std::string_view {
+ public:
+  using std::string_view::string_view;
+
+  template <StringLike Text>
+  KeyView(const Text& text) : std::string_view(view_of(text)) {}
+
+  template <IdLike Id>
+  KeyView(Id id, std::uint64_t&& room = 0)
+      : std::string_view(reinterpret_cast<const char*>(&room), sizeof room) {
+    room = __builtin_bswap64(static_cast<std::uint64_t>(id));
+  }
+
+ private:
+  template <class Text>
+  static std::string_view view_of(const Text& text) {
+    if constexpr (std::convertible_to<const Text&, std::string_view>) {
+      return text;
+    } else {
+      return {reinterpret_cast<const char*>(std::ranges::data(text)), std::ranges::size(text)};
+    }
+  }
+};
 
 // An exact structure throws std::length_error if asked to store a longer key. Any key may be
 // looked up.

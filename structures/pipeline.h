@@ -97,8 +97,8 @@ MEMBERBENCH_FLATTEN MEMBERBENCH_INLINE inline void lookup_blocks(const Batch& ke
                                                                  std::span<bool> found,
                                                                  Search search) {
   check_room(keys, found);
-  for (std::size_t first = 0; first < keys.size(); first += kBlock) {
-    search(detail::batch_view(keys).subspan(first, std::min(kBlock, keys.size() - first)),
+  for (std::size_t first = 0; first < std::size(keys); first += kBlock) {
+    search(detail::batch_view(keys).subspan(first, std::min(kBlock, std::size(keys) - first)),
            found.data() + first);
   }
 }

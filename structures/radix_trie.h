@@ -58,7 +58,7 @@ class RadixTrie : public detail::Container<detail::RadixTrieState>,
   }
 
   // Returns whether the key is in the set.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
     const Stop stop = descend(key);
     if (stop.leaf == nullptr) [[unlikely]]
       return stop.is_key();
@@ -66,7 +66,7 @@ class RadixTrie : public detail::Container<detail::RadixTrieState>,
   }
 
   // Adds the key, and returns whether it was new.
-  bool insert(std::string_view key) {
+  bool insert(KeyView key) {
     detail::check_length(key);
     Stop stop = descend(key);
     if (!stop.on_path) {
@@ -80,7 +80,7 @@ class RadixTrie : public detail::Container<detail::RadixTrieState>,
   }
 
   // Removes the key, and returns whether it was there.
-  bool erase(std::string_view key) noexcept {
+  bool erase(KeyView key) noexcept {
     const Stop stop = descend(key);
     if (stop.leaf == nullptr) {
       if (!stop.is_key()) return false;

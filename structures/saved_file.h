@@ -138,7 +138,7 @@ class SavedFile {
     if (!magic.starts_with(bytes_.substr(0, magic.size())))
       refuse("it is not a structure that memberbench saved");
     if (bytes_.size() < sizeof(Header)) refuse("it is cut short");
-    if (version() != Header::kVersion) {
+    if (version() == 0 || version() > Header::kVersion) {
       refuse("it has version " + to_string(version()) +
              " of the format, so it is damaged or needs a later memberbench");
     }

@@ -40,10 +40,10 @@ class SortedVector : public detail::Container<detail::SortedVectorState> {
   }
 
   // Returns whether the key is in the set.
-  bool contains(std::string_view key) const { return holds(lower_bound(key), key); }
+  bool contains(KeyView key) const { return holds(lower_bound(key), key); }
 
   // Adds the key, and returns whether it was new.
-  bool insert(std::string_view key) {
+  bool insert(KeyView key) {
     detail::check_length(key);
     const auto place = lower_bound(key);
     if (holds(place, key)) return false;
@@ -52,7 +52,7 @@ class SortedVector : public detail::Container<detail::SortedVectorState> {
   }
 
   // Removes the key, and returns whether it was there.
-  bool erase(std::string_view key) {
+  bool erase(KeyView key) {
     const auto place = lower_bound(key);
     if (!holds(place, key)) return false;
     keys_.erase(place);

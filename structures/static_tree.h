@@ -59,7 +59,7 @@ class StaticTree : public detail::Container<detail::StaticTreeState>,
   }
 
   // Returns whether the key is in the set.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
     const Leaf& leaf = leaves_[index_.descend(key).place];
     leaf.prefetch_text();
     return leaf.contains<detail::CompiledSimd>(key, Leaf::tag(key, hasher_));
@@ -67,7 +67,7 @@ class StaticTree : public detail::Container<detail::StaticTreeState>,
 
   // Calls `visit` with each key from lower_bound(start) on, in order, until it returns false.
   template <class Visit>
-  void for_each_from(std::string_view start, Visit visit) const {
+  void for_each_from(KeyView start, Visit visit) const {
     // Keys are put together on the stack, except those of a leaf with much text.
     std::array<char, 2048> on_stack;
     std::vector<char> on_heap;

@@ -67,13 +67,13 @@ class Trie : public detail::Container<detail::TrieState> {
   }
 
   // Returns whether the key is in the set.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
     const Node* node = find(key);
     return node != nullptr && node->is_key;
   }
 
   // Adds the key, and returns whether it was new.
-  bool insert(std::string_view key) {
+  bool insert(KeyView key) {
     detail::check_length(key);
     Node* node = &nodes_.front();
     for (std::size_t i = 0; i < key.size(); ++i) {
@@ -88,7 +88,7 @@ class Trie : public detail::Container<detail::TrieState> {
   }
 
   // Removes the key, and returns whether it was there.
-  bool erase(std::string_view key) noexcept {
+  bool erase(KeyView key) noexcept {
     if (!contains(key)) return false;
     // Below the last node that is a key or a fork, the path serves this key alone.
     Node* node = &nodes_.front();

@@ -71,12 +71,12 @@ class TwoTier
   }
 
   // Returns whether the key is in the set.
-  bool contains(std::string_view key) const {
+  bool contains(KeyView key) const {
     return (bypassed_ || filter_.contains(key)) && exact_.contains(key);
   }
 
   // Adds the key, and returns whether it was new.
-  bool insert(std::string_view key)
+  bool insert(KeyView key)
     requires Insertable<Filter> && Insertable<Exact>
   {
     if (!exact_.insert(key)) return false;
@@ -86,7 +86,7 @@ class TwoTier
   }
 
   // Removes the key, and returns whether it was there.
-  bool erase(std::string_view key)
+  bool erase(KeyView key)
     requires Insertable<Filter> && Erasable<Exact>
   {
     if (!exact_.erase(key)) return false;

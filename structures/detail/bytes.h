@@ -51,13 +51,32 @@ inline std::array<std::uint32_t, 4> four_pieces(const char* key, std::size_t siz
           load<std::uint32_t>(key + (size - step) - 4), load<std::uint32_t>(key + size - 4)};
 }
 
+// For each size, these are the places of the bytes that four_pieces() returns.
+alignas(16) inline constexpr auto kPieceBytes = [] {
+  std::array<std::array<std::uint8_t, 16>, 16> places{};
+  for (std::size_t size = 4; size < 16; ++size) {
+    const std::size_t step = (size >> 3) << 2;
+    const std::array<std::size_t, 4> starts{0, step, size - step - 4, size - 4};
+    for (std::size_t i = 0; i < 16; ++i)
+      places[size][i] = static_cast<std::uint8_t>(starts[i / 4] + i % 4);
+  }
+  return places;
+}();
+
+inline Words four_pieces_as_words(const char* key, std::size_t size) {
+  const auto pieces = four_pieces(key, size);
+  Words words{pieces[0] | std::uint64_t{pieces[1]} << 32,
+              pieces[2] | std::uint64_t{pieces[3]} << 32};
+  asm(""
+      : "+r"(words.low), "+r"(words.high));  // Without it, GCC may take a detour through vectors.
+  return words;
+}
+
 // Returns every byte of a key of at most 16 bytes, some of them twice, read without leaving the
 // key. Keys of one length are equal exactly when their words are.
 inline Words short_key_words(const char* key, std::size_t size) {
-  if (size >= 4) [[likely]] {
-    const auto pieces = four_pieces(key, size);
-    return {pieces[0] | std::uint64_t{pieces[1]} << 32, pieces[2] | std::uint64_t{pieces[3]} << 32};
-  }
+  if (size >= 4) [[likely]]
+    return four_pieces_as_words(key, size);
   if (size == 0) return {0, 0};
   const auto one = [key](std::size_t at) -> std::uint64_t { return load<std::uint8_t>(key + at); };
   return {one(0) | one(size / 2) << 8 | one(size - 1) << 16, 0};

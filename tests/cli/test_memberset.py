@@ -115,7 +115,7 @@ def test_each_line_is_in_one_output_in_its_order(build, structure):
         "bytes": str(path.stat().st_size),
         "key type": "text",
         "fold case": "no",
-        "format version": "1",
+        "format version": "2",
     }
 
 

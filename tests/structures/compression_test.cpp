@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "expect_holds.h"
 #include "keys.h"
 #include "structures/compact_set.h"
 #include "structures/compressed_tree.h"
@@ -44,13 +45,7 @@ void expect_exact(const Set& set, const Strings& keys, Random& random) {
     key[random.below(key.size())] = byte;
     queries.push_back(key);
   }
-  const auto found = std::make_unique<bool[]>(queries.size());
-  set.contains_batch(queries, {found.get(), queries.size()});
-  for (std::size_t i = 0; i < queries.size(); ++i) {
-    ASSERT_EQ(set.contains(queries[i]), model.contains(queries[i]))
-        << testing::PrintToString(queries[i]);
-    ASSERT_EQ(found[i], model.contains(queries[i])) << testing::PrintToString(queries[i]);
-  }
+  expect_holds(set, model, queries);
 }
 
 template <class Set>

@@ -47,6 +47,33 @@ TYPED_TEST(Containers, AreBuiltFromAnyRangeOfStrings) {
   expect_holds_just(TypeParam(std::views::istream<std::string>(text), kOptions), {"ann", "bob"});
 }
 
+TYPED_TEST(Containers, TakeIntegersAndArraysOfBytes) {
+  const std::vector<std::uint64_t> ids{0, 42, UINT64_MAX};
+  const std::array<std::array<std::byte, 2>, 2> digests{{{std::byte{1}, std::byte{0}}, {}}};
+  TypeParam set(ids, kOptions);
+  expect_holds_just(set,
+                    {std::string(8, '\0'), std::string(7, '\0') + '*', std::string(8, '\xff')});
+  EXPECT_TRUE(set.contains(0) && set.contains(42) && set.contains(ids[2]) && !set.contains(43));
+  EXPECT_TRUE(TypeParam({7, 8}, kOptions).contains(8));
+  const TypeParam of_digests(std::vector(1, digests[0]), kOptions);
+  EXPECT_TRUE(of_digests.contains(digests[0]) && !of_digests.contains(digests[1]));
+  if constexpr (BatchLookup<TypeParam>) {
+    std::array<bool, 5000> found{};
+    std::vector<std::int64_t> queries(found.size(), 41);
+    queries[4000] = 42;
+    set.contains_batch(queries, found);
+    EXPECT_TRUE(found[4000] && std::ranges::count(found, true) == 1);
+    of_digests.contains_batch(digests, found);
+    EXPECT_TRUE(found[0] && !found[1]);
+  }
+  if constexpr (Insertable<TypeParam>) {
+    EXPECT_TRUE(set.insert(43) && set.contains(43));
+  }
+  if constexpr (Erasable<TypeParam>) {
+    EXPECT_TRUE(set.erase(43) && !set.contains(43));
+  }
+}
+
 TYPED_TEST(Containers, HaveCopiesOfTheirOwn) {
   const Strings keys = varied_keys("key", 3000);
   auto original = std::make_unique<TypeParam>(keys, kOptions);
@@ -187,26 +214,6 @@ TEST(ForEach, StopsWhenTheVisitorReturnsFalse) {
       EXPECT_EQ(visited, 1500);
     }
   });
-}
-
-TEST(PackedSet, GivesBackKeysOfEveryLength) {
-  Strings keys;
-  for (std::size_t length = 0; length <= 40; ++length) {
-    keys.emplace_back(length, '\0');
-    keys.push_back(
-        std::string("\xf1\xe2\xd3\xc4\xb5\xa6\x97\x88zyxwvutsrqponmlkjihgfedcba98765432", length));
-  }
-  keys.erase(keys.begin());
-  expect_holds_just(PackedSet(keys), keys);
-}
-
-// Keys come out in the order of their hashes, which is the worst order for a table with that seed.
-TEST(PackedSet, StaysSmallWhenFilledFromAnother) {
-  const PackedSet source(numbered("key", 100'000), {.seed = 1});
-  PackedSet copy({}, {.seed = 1});
-  source.for_each([&](std::string_view key) { copy.insert(key); });
-  EXPECT_EQ(copy.size(), source.size());
-  EXPECT_LT(copy.memory_bytes(), 3 * source.memory_bytes());
 }
 
 }  // namespace

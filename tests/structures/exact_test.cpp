@@ -3,9 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "all_structures.h"
+#include "expect_holds.h"
 #include "keys.h"
-#include "structures/detail/hashing/mixing.h"
-#include "structures/hash.h"
 #include "structures/pipeline.h"
 
 namespace memberbench::test {
@@ -16,16 +15,6 @@ static_assert(PrefixSearch<StaticTree> && !Insertable<StaticTree>);
 static_assert(Erasable<TwoTier<BlockedBloom, RadixTrie>> &&
               PrefixSearch<TwoTier<BlockedBloom, RadixTrie>>);
 static_assert(!Insertable<TwoTier<BlockedBloom, StaticTree>>);
-
-template <class Set>
-void expect_holds(const Set& set, const Model& model, const Strings& queries) {
-  const auto found = std::make_unique<bool[]>(queries.size());
-  set.contains_batch(views(queries), {found.get(), queries.size()});
-  for (std::size_t i = 0; i < queries.size(); ++i) {
-    ASSERT_EQ(set.contains(queries[i]), model.contains(queries[i])) << i;
-    ASSERT_EQ(found[i], model.contains(queries[i])) << i;
-  }
-}
 
 template <class Set>
 class ExactSets : public testing::Test {};
@@ -62,40 +51,6 @@ TEST(Batch, PipelineFinishesEachItemOnceAndInOrder) {
         });
     EXPECT_EQ(finished, count);
   }
-}
-
-// Small tables, tables with a sieve and tables too large for one each have their own batch path.
-TEST(PackedSet, AnswersAlikeAtEverySizeOfTable) {
-  Random random(1);
-  Strings keys;
-  while (keys.size() < 120'000)
-    keys.push_back(std::to_string(keys.size()) + std::string(random.skewed_below(30), '.'));
-  for (const std::size_t capacity : {0, 5'000'000}) {
-    PackedSet set({}, {.capacity = capacity, .seed = 1});
-    Model model;
-    for (std::size_t step = 0; step < 400'000; ++step) {
-      const std::string& key = random.pick(keys);
-      if (random.percent(55)) {
-        ASSERT_EQ(set.insert(key), model.insert(key).second);
-      } else {
-        ASSERT_EQ(set.erase(key), model.erase(key) > 0);
-      }
-      if (step == 1000) expect_holds(set, model, keys);
-    }
-    EXPECT_EQ(set.size(), model.size());
-    expect_holds(set, model, keys);
-  }
-}
-
-// A key whose first word equals the seed's secret hashes to 0, whatever follows.
-TEST(PackedSet, ChangesItsSeedRatherThanGrowForeverOnCollidingKeys) {
-  const std::uint64_t secret = detail::remix(detail::remix(5));
-  Strings keys =
-      numbered(std::string(reinterpret_cast<const char*>(&secret), sizeof secret) + "pad", 1000);
-  const auto slot = detail::pieces_with_size(keys[0].data(), keys[0].size());
-  ASSERT_EQ(Hasher(5).quick({slot[0], slot[1]}), 0);
-  keys.insert(keys.begin(), "a long key, whose hash is kept in its slot");
-  expect_holds(PackedSet(views(keys), {.seed = 5}), {keys.begin(), keys.end()}, keys);
 }
 
 template <class Tree>

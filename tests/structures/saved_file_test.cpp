@@ -131,9 +131,9 @@ TYPED_TEST(Saved, IsRefusedIfCutOrChangedAnywhere) {
 
 TYPED_TEST(Saved, IsSafeToUseIfForgedWithARightChecksum) {
   Random random(1);
-  // A CompactSet needs many keys of one length to make a table of them.
+  // A CompactSet or a PackedSet needs many keys of one length to make a table of them.
   Strings keys = varied_keys("key", 70);
-  for (const std::string& key : numbered("a long stem of keys ", 50)) keys.push_back(key);
+  for (const std::string& key : numbered("a long stem of keys ", 230)) keys.push_back(key);
   const Bytes genuine = TypeParam(keys, {.seed = 1}).to_bytes();
   int accepted = 0;
   constexpr int kForgeries = 1500;
@@ -177,7 +177,7 @@ TEST_F(Files, ThatAreForeignAreNamedAsSuch) {
   EXPECT_TRUE(refuses([&] { PackedSet::open(folder); }, "not a regular file"));
 
   Bytes later = PackedSet().to_bytes();
-  later[offsetof(detail::FileHeader, version)] = std::byte{2};
+  later[offsetof(detail::FileHeader, version)] = std::byte{detail::FileHeader::kVersion + 1};
   fuzz::seal(later);
   EXPECT_TRUE(refuses([&] { PackedSet::open(later); }, "a later memberbench"));
 }
@@ -214,6 +214,7 @@ TEST_F(Files, HoldNothingOfAnErasedKey) {
     EXPECT_EQ(text_of(set.to_bytes()).find("secret"), std::string_view::npos);
   };
   check(PackedSet(varied_keys("key", 100)));
+  check(PackedSet(numbered("a key of that same length ", 3000)));
   check(RadixTrie(varied_keys("key", 100)));
 }
 

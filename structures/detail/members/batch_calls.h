@@ -1,7 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <ranges>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "../../keys.h"
 #include "../../pipeline.h"
@@ -22,6 +26,25 @@ class BatchCalls {
     check_room(keys, found);
     with_best_simd([self = static_cast<const S*>(this), view = batch_view(keys),
                     found]<class Simd>() { self->template search<Simd>(view, found); });
+  }
+
+  // Does the same for an array or a vector of integers, or of arrays of bytes.
+  template <std::ranges::contiguous_range Batch, class Key = std::ranges::range_value_t<Batch>>
+    requires(std::convertible_to<Key, KeyView> && !std::convertible_to<Key, std::string_view>)
+  void contains_batch(const Batch& keys, std::span<bool> found) const {
+    constexpr std::size_t kBlock = 2048;
+    std::vector<std::string_view> views(std::min(std::size(keys), kBlock));
+    std::vector<std::uint64_t> id_bytes(IdLike<Key> ? views.size() : 0);
+    lookup_blocks<kBlock>(keys, found, [&](std::span<const Key> block, bool* answers) {
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        if constexpr (IdLike<Key>) {
+          views[i] = KeyView(block[i], std::move(id_bytes[i]));
+        } else {
+          views[i] = KeyView(block[i]);
+        }
+      }
+      contains_batch(Keys(views).first(block.size()), {answers, block.size()});
+    });
   }
 };
 

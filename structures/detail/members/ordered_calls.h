@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "../../keys.h"
 #include "../bytes.h"
 #include "../simd/inlining.h"
 #include "container.h"
@@ -16,7 +17,7 @@ template <class S>
 class OrderedCalls {
  public:
   // Returns the first key that is not less than `key`, if there is one.
-  std::optional<std::string> lower_bound(std::string_view key) const {
+  std::optional<std::string> lower_bound(KeyView key) const {
     std::optional<std::string> first;
     self().for_each_from(key, [&](std::string_view found) {
       first = found;

@@ -12,7 +12,7 @@
 
 namespace memberbench::detail {
 
-// The bytes of a PackedSet's long keys, end to end.
+// The bytes of a CuckooSet's long keys, end to end.
 class KeyArena {
  public:
   using Slot = PackedSlots::Slot;

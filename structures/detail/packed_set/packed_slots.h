@@ -13,25 +13,7 @@
 
 namespace memberbench::detail {
 
-// Returns four_pieces() with the size in place of byte 8, which below 16 bytes repeats another.
-inline Vector16 pieces_with_size(const char* key, std::size_t size) {
-  using Pieces = std::uint32_t __attribute__((vector_size(16)));
-  const auto [a, b, c, d] = four_pieces(key, size);
-#if defined(__x86_64__) && !defined(__SSE4_1__)
-  // SSE2 could set one byte only through memory, which would make each lookup wait for the last.
-  auto bytes =
-      reinterpret_cast<Bytes16>(Pieces{a, b, (c & ~0xffU) | static_cast<std::uint32_t>(size), d});
-#else
-  auto bytes = reinterpret_cast<Bytes16>(Pieces{a, b, c, d});
-  bytes[8] = static_cast<std::uint8_t>(size);
-#endif
-#if defined(__x86_64__)
-  asm("" : "+x"(bytes));  // Without it, GCC builds the halves a second time in scalar registers.
-#endif
-  return reinterpret_cast<Vector16>(bytes);
-}
-
-// How a PackedSet turns keys into 16-byte slots, and back.
+// How a CuckooSet turns keys into 16-byte slots, and back.
 //
 // The low four bits of a slot's high word are the length of a short key (1 to 15 bytes), whose
 // bytes fill the rest. For any other key they are 0: the low word is its hash, made odd so as never
@@ -51,10 +33,17 @@ struct PackedSlots {
   static bool is_short(std::string_view key) { return has_length_between<1, 15>(key); }
   // Short keys of these lengths become a slot without any further branch.
   static bool fits_fast_path(std::string_view key) { return has_length_between<4, 15>(key); }
+  static bool is_taken(Slot slot) { return (slot[0] | (slot[1] & kLengthBits)) != 0; }
   static bool is_long(Slot slot) { return (slot[1] & kLengthBits) == 0 && slot[0] != 0; }
 
   static std::size_t offset_of(Slot slot) { return slot[1] >> kOffsetShift; }
   static std::size_t long_length(Slot slot) { return static_cast<std::uint16_t>(slot[1] >> 8); }
+
+  // Returns the length of a slot's key, or 0 for a free slot.
+  static std::size_t length_of(Slot slot) {
+    const std::size_t short_length = slot[1] & kLengthBits;
+    return short_length != 0 ? short_length : long_length(slot);
+  }
 
   // Puts the key of a short slot together in `room`, and returns it. For any other it is empty.
   static std::string_view short_key(Slot slot, std::array<char, 16>& room) {
@@ -71,13 +60,15 @@ struct PackedSlots {
     return {room.data(), size};
   }
 
-  Probe locate_fast(std::string_view key) const {
-    return with_hash(pieces_with_size(key.data(), key.size()));
+  template <class Simd>
+  MEMBERBENCH_INLINE Probe locate_fast(std::string_view key) const {
+    return with_hash(Simd::pieces_with_size(key.data(), key.size()));
   }
 
-  Probe locate(std::string_view key) const {
+  template <class Simd>
+  MEMBERBENCH_INLINE Probe locate(std::string_view key) const {
     if (fits_fast_path(key)) [[likely]]
-      return locate_fast(key);
+      return locate_fast<Simd>(key);
     if (is_short(key))
       return with_hash(Slot{short_key_words(key.data(), key.size()).low, key.size()});
     const std::uint64_t hash = hasher(key) | 1;
@@ -97,7 +88,7 @@ struct PackedSlots {
       for (const Slot slot : bucket.slots) {
         const bool has_length = (slot[1] & kLengthBits) != 0;
         const std::size_t if_long = -(std::size_t{!has_length} & std::size_t{slot[0] != 0});
-        census.keys += has_length | (slot[0] != 0);
+        census.keys += is_taken(slot);
         census.long_bytes += long_length(slot) & if_long;
         census.arena_end =
             std::max(census.arena_end, (offset_of(slot) + long_length(slot)) & if_long);

@@ -14,20 +14,15 @@
 #include "../storage/buffer.h"
 #include "../storage/file_reader.h"
 #include "../storage/file_writer.h"
-#include "sieve.h"
 
 namespace memberbench::detail {
 
-// The cuckoo table under a PackedSet: buckets of four 16-byte slots, one cache line each. Where
+// The cuckoo table under a CuckooSet: buckets of four 16-byte slots, one cache line each. Where
 // slots have to move, the caller supplies `hash_of`, which gives a slot's hash.
 //
 // A slot is in the first or the second bucket of its hash. All zeros is a free slot. Bits 4 to 7
 // of each slot's high word belong to the bucket: one of these 16 is set for each slot that ever
 // had to go to its second bucket, so most searches can stop at the first.
-//
-// A table too large for the cache, but not by far, has a small Bloom filter of its hashes that does
-// fit, called the sieve. Most searches for absent keys end there, as they do in the tags of a Swiss
-// table.
 class SlotTable {
  public:
   using Slot = Vector16;
@@ -66,38 +61,19 @@ class SlotTable {
   SlotTable() : SlotTable(Buffer<Bucket>::zeros<2>()) {}
   explicit SlotTable(std::size_t buckets) : SlotTable(Buffer<Bucket>(buckets)) {}
 
-  // Borrows the arrays of a file. Any contents are safe to search and to change.
-  explicit SlotTable(FileReader& file)
-      : buckets_(file.array<Bucket>()),
-        bytes_(buckets().size_bytes()),
-        sieve_{file.array<std::uint64_t>()} {
+  // Borrows the array of a file. Any contents are safe to search and to change.
+  explicit SlotTable(FileReader& file) : SlotTable(file.array<Bucket>()) {
     file.require(bytes_ > 0);
   }
+  void write(FileWriter& file) const { file.array(buckets()); }
 
-  void write(FileWriter& file) const {
-    file.array(buckets());
-    file.array(sieve_.words.items());
-  }
-
-  // It must be called before a table that borrows its arrays is changed.
-  void own() {
-    buckets_.own();
-    sieve_.words.own();
-  }
-
-  void clear() {
-    buckets_.clear();
-    sieve_.words.clear();
-    stale_ = 0;
-  }
-
-  std::size_t memory_bytes() const { return buckets_.memory_bytes() + sieve_.words.memory_bytes(); }
-  bool remembers_erased_slots() const { return stale_ > 0; }
+  // It must be called before a table that borrows its array is changed.
+  void own() { buckets_.own(); }
+  void clear() { buckets_.clear(); }
+  std::size_t memory_bytes() const { return buckets_.memory_bytes(); }
 
   // Returns whether the buckets fit in a core's own cache.
   bool is_small() const { return bytes_ < 256 << 10; }
-  bool has_sieve() const { return sieve_.is_on(); }
-  bool may_hold(std::uint64_t hash) const { return !has_sieve() || sieve_.passes(hash); }
 
   std::span<const Bucket> buckets() const { return buckets_.items(); }
   std::span<Bucket> writable_buckets() { return buckets_.writable(); }
@@ -154,7 +130,6 @@ class SlotTable {
     if (free == 0 || (home.match<Simd>(slot) | unsigned{home.spilled(hash)}) != 0) [[unlikely]]
       return false;
     home.slots[lowest_set_bit(free)] ^= slot;
-    if (has_sieve()) sieve_.add(hash);
     return true;
   }
 
@@ -162,23 +137,16 @@ class SlotTable {
   template <class Simd, class HashOf>
   MEMBERBENCH_INLINE bool add(Slot slot, std::uint64_t hash, HashOf hash_of) {
     const unsigned free = match<Simd>(Slot{}, hash);
-    if (free != 0) [[likely]] {
-      toggle<Simd>(free, slot, hash);
-      writable(first(hash)).note_spill(hash, free % (1 << kSlots) == 0);
-    } else if (!add_by_moving(slot, hash, hash_of)) {
-      return false;
-    }
-    if (has_sieve()) sieve_.add(hash);
+    if (free == 0) [[unlikely]]
+      return add_by_moving(slot, hash, hash_of);
+    toggle<Simd>(free, slot, hash);
+    writable(first(hash)).note_spill(hash, free % (1 << kSlots) == 0);
     return true;
   }
 
   // Frees the slot at the lowest bit of `matches`, which holds `slot`.
-  // The sieve cannot forget one hash, so it is made anew once a third of what it holds is stale.
-  template <class HashOf>
-  void remove(unsigned matches, Slot slot, std::uint64_t hash, HashOf hash_of) {
+  void remove(unsigned matches, Slot slot, std::uint64_t hash) {
     toggle<CompiledSimd>(matches, slot, hash);
-    if (has_sieve() && ++stale_ > bucket_count() * kSlots / 2) [[unlikely]]
-      refill_sieve(hash_of);
   }
 
   // Returns the same slots in twice the buckets. Bucket b's slots all belong in 2b and 2b + 1, so
@@ -213,18 +181,12 @@ class SlotTable {
           *spilled[i] &= kSpillBits;
           wider.move_in(wider.place(wider.match<CompiledSimd>(Slot{}, hash), hash), slot, hash);
         });
-    if (wider.has_sieve()) wider.refill_sieve(hash_of);
     return wider;
   }
 
  private:
-  static constexpr std::size_t kSieveUpTo = 80 << 20;  // beyond it the sieve is out of cache too
-
   explicit SlotTable(Buffer<Bucket> lines)
-      : buckets_(std::move(lines)), bytes_(buckets().size_bytes()) {
-    if (!is_small() && bytes_ <= kSieveUpTo)
-      sieve_.words = Buffer<std::uint64_t>(bucket_count() * kSlots / sizeof(std::uint64_t));
-  }
+      : buckets_(std::move(lines)), bytes_(buckets().size_bytes()) {}
 
   Bucket& writable(const Bucket& bucket) { return buckets_.writable(bucket); }
 
@@ -260,19 +222,8 @@ class SlotTable {
     });
   }
 
-  template <class HashOf>
-  [[gnu::noinline]] MEMBERBENCH_FLATTEN void refill_sieve(HashOf hash_of) {
-    stale_ = 0;
-    sieve_.words.clear();
-    for (const Bucket& bucket : buckets()) {
-      for (std::size_t i = 0; i < kSlots; ++i) sieve_.add(hash_of(bucket.get(i)));
-    }
-  }
-
   Buffer<Bucket> buckets_;
   std::size_t bytes_;  // of the buckets, kept so that lookups need not work it out
-  Sieve sieve_;
-  std::size_t stale_ = 0;
 };
 
 }  // namespace memberbench::detail

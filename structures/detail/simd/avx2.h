@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "baseline.h"
 #include "intrinsics.h"
 
 #if defined(__x86_64__)
@@ -13,9 +14,13 @@ namespace memberbench::detail {
 
 // The operations of Baseline, with the same results, in AVX2. They compile under any flags. No
 // public one takes or returns a 32-byte vector, because the flags decide how that is passed.
-struct Avx2 {
+struct Avx2 : Baseline {
   MEMBERBENCH_AVX2 static std::uint32_t match_32(const void* bytes, std::uint8_t wanted) {
     return top_bits(_mm256_cmpeq_epi8(read(bytes), _mm256_set1_epi8(static_cast<char>(wanted))));
+  }
+
+  MEMBERBENCH_AVX2 static std::uint32_t match_32_bytes(const char* a, const char* b) {
+    return top_bits(_mm256_cmpeq_epi8(read(a), read(b)));
   }
 
   MEMBERBENCH_AVX2 static unsigned rank_among_15(const void* integers, std::int32_t value) {
@@ -35,6 +40,14 @@ struct Avx2 {
     const __m256i missing = _mm256_andnot_si256(read(words), bits_at<0>(positions)) |
                             _mm256_andnot_si256(read(words + 4), bits_at<4>(positions));
     return _mm256_testz_si256(missing, missing) != 0;
+  }
+
+  MEMBERBENCH_AVX2 static bool same_short_key(const char* stored, const char* key,
+                                              std::size_t size) {
+    Bytes16 pieces{};
+    look_up(load<Bytes16>(stored), load<Bytes16>(&kPieceBytes[size]), pieces);
+    const Words wanted = four_pieces_as_words(key, size);
+    return is_zero(pieces ^ reinterpret_cast<Bytes16>(Vector16{wanted.low, wanted.high}));
   }
 
   MEMBERBENCH_AVX2 static unsigned match_slots(const Vector16* slots, Vector16 wanted,

@@ -19,6 +19,12 @@ struct Baseline {
            top_bits(load<Bytes16>(halves + 16) == wanted) << 16;
   }
 
+  // Bit i of the result is set where a[i] == b[i], for i below 32.
+  static std::uint32_t match_32_bytes(const char* a, const char* b) {
+    return top_bits(load<Bytes16>(a) == load<Bytes16>(b)) |
+           top_bits(load<Bytes16>(a + 16) == load<Bytes16>(b + 16)) << 16;
+  }
+
   // Returns how many of 15 ascending integers are at most `value`. A sixteenth is read and ignored.
   static unsigned rank_among_15(const void* integers, std::int32_t value) {
     const auto greater = [&](std::size_t quarter) {
@@ -40,6 +46,30 @@ struct Baseline {
 #pragma GCC unroll 8
     for (unsigned i = 0; i < 8; ++i) all &= words[i] >> position(positions, i);
     return all != 0;
+  }
+
+  // Returns four_pieces() of a key of 4 to 15 bytes, with the size in place of byte 8, which
+  // repeats another.
+  static Vector16 pieces_with_size(const char* key, std::size_t size) {
+    using Pieces = std::uint32_t __attribute__((vector_size(16)));
+    const auto [a, b, c, d] = four_pieces(key, size);
+#if defined(__x86_64__) && !defined(__SSE4_1__)
+    // SSE2 could set one byte only through memory, which would make each lookup wait for the last.
+    auto bytes =
+        reinterpret_cast<Bytes16>(Pieces{a, b, (c & ~0xffU) | static_cast<std::uint32_t>(size), d});
+#else
+    auto bytes = reinterpret_cast<Bytes16>(Pieces{a, b, c, d});
+    bytes[8] = static_cast<std::uint8_t>(size);
+#endif
+#if defined(__x86_64__)
+    asm("" : "+x"(bytes));  // Without it, GCC builds the halves a second time in scalar registers.
+#endif
+    return reinterpret_cast<Vector16>(bytes);
+  }
+
+  // Compares two keys of 4 to 15 bytes. It may read 16 bytes of the stored one.
+  static bool same_short_key(const char* stored, const char* key, std::size_t size) {
+    return four_pieces_as_words(stored, size) == four_pieces_as_words(key, size);
   }
 
   // Bit i of the result is set where slots[i] & mask == wanted, for i below 4.

@@ -1,17 +1,20 @@
 #pragma once
 
 // Choosing the vector instructions. Code that uses them is a template over `Simd`, which is
-// Baseline or Avx2. Both give the same results, and no layout depends on the choice. So the files
-// of one program may be compiled with different flags.
+// Baseline, Avx2 or Avx512. All give the same results, and no layout depends on the choice. So the
+// files of one program may be compiled with different flags.
 
 #include "avx2.h"
+#include "avx512.h"
 #include "baseline.h"
 #include "inlining.h"
 
 namespace memberbench::detail {
 
 // Single operations use the best that the compiler's flags allow, so that they can be inlined.
-#if defined(__AVX2__)
+#if defined(MEMBERBENCH_HAS_AVX512)
+using CompiledSimd = Avx512;
+#elif defined(__AVX2__)
 using CompiledSimd = Avx2;
 #else
 using CompiledSimd = Baseline;

@@ -22,7 +22,7 @@ class FileReader {
         "case-folded, so open it with KeyForm::folded, and pass each query through fold_case()",
         "decoded from hex, so open it with KeyForm::hex, and make each query with decode_key()",
         "UUIDs, so open it with KeyForm::uuid, and make each query with decode_key()",
-        "64-bit numbers, so open it with KeyForm::u64, and make each query with u64_key()"};
+        "64-bit numbers, so open it with KeyForm::u64"};
     file.refuse(std::string("its keys are ") +
                 kByForm.at(static_cast<std::size_t>(file.key_form())));
   }
@@ -53,6 +53,7 @@ class FileReader {
     return {{reinterpret_cast<const T*>(bytes.data()), size / sizeof(T)}, file_.owner_};
   }
 
+  std::uint64_t version() const { return file_.version(); }
   void require(bool is_consistent) const { file_.require(is_consistent); }
   void finish() const { require(offset_ == file_.file_bytes()); }
 

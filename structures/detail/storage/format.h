@@ -12,7 +12,7 @@ namespace memberbench::detail {
 struct FileHeader {
   // A transfer that drops the eighth bit or converts line breaks spoils this, as it does in PNG.
   static constexpr std::array<char, 8> kMagic{'\x89', 'M', 'B', 'S', '\r', '\n', '\x1a', '\n'};
-  static constexpr std::uint64_t kVersion = 1;
+  static constexpr std::uint64_t kVersion = 2;
 
   std::array<char, 8> magic = kMagic;
   std::uint64_t checksum = 0;  // It covers all that follows it.

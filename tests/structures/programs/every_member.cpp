@@ -43,6 +43,7 @@ void use(S set, const Strings& keys) {
     require(std::count(found.get(), found.get() + keys.size(), false) == 0);
   }
   for (const std::string& key : keys) require(set.contains(key));
+  require(set.contains(42) == set.contains(u64_key(42)));
   if constexpr (S::exact) {
     std::size_t visited = 0;
     set.for_each([&](std::string_view) { ++visited; });

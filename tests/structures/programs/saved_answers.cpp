@@ -1,8 +1,8 @@
 // saved_answers write FOLDER   saves each structure there, beside the answers that it gives.
 // saved_answers check FOLDER   opens each file there, and fails unless it gives those answers.
 //
-// The folder ../frozen was written by released versions. Files may be added to it, but never
-// changed.
+// The folder ../frozen was written by released versions, in each version of the format. Files may
+// be added to it, but never changed.
 
 #include <fstream>
 #include <iostream>
@@ -36,7 +36,8 @@ std::string answers_of(const S& set) {
   std::string answers(found.get(), found.get() + queries.size());
   for (const std::string& key : queries) answers += set.contains(key);
   if constexpr (S::exact) {
-    for (const std::string& key : sorted_keys_of(set)) answers += key + '\n';
+    for (const std::string& key : sorted_keys_of(set))
+      answers += key + (set.contains(key) ? '\n' : '?');
   }
   return std::to_string(set.size()) + " " + std::to_string(xxh3(answers)) + "\n";
 }
@@ -62,7 +63,10 @@ void write_all(const fs::path& folder) {
     // Low rates take other paths through the filters.
     if constexpr (!S::exact) write<S>(folder, "-low-rate", 400, {.fpr = 0.00005, .seed = 2});
   });
-  write<PackedSet>(folder, "-with-sieve", 3000, {.capacity = 15'000, .seed = 3});
+  // Each range of lengths has its own hash in a table of one length.
+  for (const std::size_t stem : {20, 40, 90})
+    write<PackedSet>(folder, "-table-" + std::to_string(stem), 320, {.seed = 3},
+                     std::string(stem, 's'));
   // With more keys, long ones have tables too, and single bytes or pairs of them have codes.
   write<CompactSet>(folder, "-large", 12'000, {.seed = 4});
   write<CompressedTree>(folder, "-large", 5000, {});
