@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(memberbench VERSION 0.4.0 LANGUAGES CXX
+project(memberbench VERSION 0.5.0 LANGUAGES CXX
         DESCRIPTION "Membership structures, and the benchmark that ranks them")
 
 option(MEMBERBENCH_SUITE "Build run_bench, not only the structures" ${PROJECT_IS_TOP_LEVEL})

@@ -39,7 +39,8 @@ struct CompactSetState {
   // else has 0.
   std::vector<std::uint32_t> table_ends_;
   Buffer<std::uint8_t> pilots_;
-  Buffer<Line> records_;  // A spare line follows the last.
+  Buffer<std::uint8_t> tags_;  // A file of version 1 has none.
+  Buffer<Line> records_;       // A spare line follows the last.
   PackedSet odd_keys_;
   std::size_t size_ = 0;
 };
@@ -53,8 +54,9 @@ struct CompactSetState {
 // no lengths, offsets or tags. Odd keys are in a PackedSet: those of a rare length or of under 4
 // bytes, those that do not fit their table's code, and the few for which it has no place.
 //
-// Costs: 3% more than the records, and 1 bit a key of up to 16 bytes, or 2.7 bits a longer one. A
-// lookup reads one byte that is usually in cache, and then one cache line or one record.
+// Costs: 3% more than the records, and 1 bit a key of up to 16 bytes, or 11 bits a longer one. A
+// lookup reads one byte that is usually in cache, and then one cache line or one record. A single
+// lookup of a long key reads a tag too, which answers for nearly all absent ones.
 class CompactSet : public detail::Container<detail::CompactSetState>,
                    public detail::BatchCalls<CompactSet>,
                    public detail::FileCalls<CompactSet> {
@@ -120,7 +122,7 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
   std::size_t memory_bytes() const {
     using detail::heap_bytes;
     std::size_t bytes = sizeof *this - sizeof odd_keys_ + odd_keys_.memory_bytes() +
-                        pilots_.memory_bytes() + records_.memory_bytes() +
+                        pilots_.memory_bytes() + tags_.memory_bytes() + records_.memory_bytes() +
                         heap_bytes(tables_.capacity() * sizeof(Table)) +
                         heap_bytes(table_ends_.capacity() * sizeof(std::uint32_t));
     for (const Table& table : tables_) bytes += heap_bytes(table.code.memory_bytes());
@@ -158,6 +160,17 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
            table.bucket_of(hash, pilot) * (kShort ? kCacheLine : table.code.record_size());
   }
 
+  bool tag_rules_out(const Table& table, std::uint64_t hash, std::uint8_t pilot) const {
+    return tags_.size() != 0 &&
+           tags_[table.first_tag + table.bucket_of(hash, pilot)] != Table::tag_for(hash);
+  }
+
+  template <bool kShort>
+  static void prefetch_record(std::span<const char> record) {
+    prefetch(record.data());
+    if constexpr (!kShort) prefetch(&record.back());
+  }
+
   // No branch waits for the record, so later lookups start meanwhile.
   template <class Simd>
   MEMBERBENCH_INLINE bool holds(std::string_view key) const {
@@ -178,9 +191,11 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
     const std::uint8_t pilot = *pilot_of<false>(table, hash);
     if (pilot == 0) [[unlikely]]
       return is_odd_key(key);
+    const char* const record = bucket_of<false>(table, hash, pilot);
+    prefetch_record<false>({record, table.code.record_size()});
+    if (tag_rules_out(table, hash, pilot)) return false;
     bool fits = false;
-    const bool found =
-        table.code.matches_long<Simd>(key, bucket_of<false>(table, hash, pilot), fits);
+    const bool found = table.code.matches_long<Simd>(key, record, fits);
     if (!fits) [[unlikely]]
       return is_odd_key(key);
     return found;
@@ -214,7 +229,8 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
     });
   }
 
-  // It prefetches the pilots of all the keys, and then takes them through their buckets.
+  // It prefetches the pilots of all the keys, and then takes them through their buckets. A pass
+  // over the tags would cost more than it saves, unless most keys are absent.
   template <class Simd, bool kShort, class Batch>
   MEMBERBENCH_INLINE void search_tables(std::span<const std::uint16_t> places, Batch block,
                                         Probe* probes, bool* answers) const {
@@ -239,10 +255,7 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
           return std::span(bucket_of<kShort>(*probe.table, probe.hash, *probe.pilot),
                            probe.table->code.record_size());
         },
-        [](std::span<const char> bucket) {
-          prefetch(bucket.data());
-          if constexpr (!kShort) prefetch(bucket.data() + bucket.size());
-        },
+        prefetch_record<kShort>,
         [=, this](std::size_t n, std::span<const char> bucket) {
           const Probe& probe = probes[n];
           bool fits = true;
@@ -282,12 +295,14 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
 
   struct Extent {
     std::size_t pilots = 0;
+    std::size_t tags = 0;
     std::size_t lines = 0;
   };
 
   // Adds the table for a longer length than any so far. Its pilots and records start at `end`.
   void append(Table table, Extent& end) {
     table.first_pilot = std::exchange(end.pilots, end.pilots + table.groups);
+    table.first_tag = std::exchange(end.tags, end.tags + table.tags());
     table.first_byte = std::exchange(end.lines, end.lines + table.lines()) * kCacheLine;
     table_ends_.resize(table.code.key_length() + 1);
     tables_.push_back(std::move(table));
@@ -300,9 +315,11 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
     tables_.reserve(built.size());
     for (detail::BuiltTable& each : built) append(std::move(each.table), end);
     pilots_ = detail::Buffer<std::uint8_t>(end.pilots);
+    tags_ = detail::Buffer<std::uint8_t>(end.tags);
     records_ = detail::Buffer<Line>(end.lines + 1);
     for (std::size_t i = 0; i < built.size(); ++i) {
       std::ranges::copy(built[i].pilots, &pilots_.writable()[tables_[i].first_pilot]);
+      std::ranges::copy(built[i].tags, tags_.writable().data() + tables_[i].first_tag);
       std::ranges::copy(built[i].records, reinterpret_cast<char*>(records_.writable().data()) +
                                               tables_[i].first_byte);
       size_ += built[i].keys;
@@ -313,6 +330,7 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
     hasher_ = Hasher(seed_ = file.begin(kind(), detail::kOwnHash));
     size_ = file.number();
     pilots_ = file.array<std::uint8_t>();
+    if (file.version() > 1) tags_ = file.array<std::uint8_t>();
     records_ = file.array<Line>();
     const auto codes = file.array<char>();
     std::string_view rest(codes.data(), codes.size());
@@ -327,6 +345,7 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
       append(Table(std::move(*code), groups, buckets), end);
       file.require(end.pilots <= pilots_.size() && end.lines < records_.size());
     }
+    file.require(tags_.size() == 0 || tags_.size() == end.tags);
     odd_keys_ = PackedSet::read_record(file);
   }
 
@@ -334,6 +353,7 @@ class CompactSet : public detail::Container<detail::CompactSetState>,
     file.begin(kind(), detail::kOwnHash, seed_);
     file.number(size_);
     file.array(pilots_.items());
+    file.array(tags_.items());
     file.array(records_.items());
     std::string& codes = file.keep(std::string());
     for (const Table& table : tables_) table.code.describe(codes);

@@ -79,7 +79,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   bool contains(KeyView key) const {
     if (is_fast(key)) [[likely]]
       return cuckoo_.contains_fast<Compiled>(key);
-    if (key.size() == word_length_) return tagged_.all()[0].contains<Table::kWord>(key);
+    if (key.size() == word_length_) return tagged_.all()[0].contains<detail::WordRange>(key);
     if (is_tagged(key)) [[likely]]
       return tagged_[key.size()].contains(key);
     return cuckoo_.contains_any<Compiled>(key);
@@ -136,7 +136,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
 
   // Removes every key, and keeps the room in the tables.
   void clear() {
-    // It may throw in an opened set, so it must not leave the size wrong on the way.
+    // Clearing borrowed tables one by one could throw halfway.
     if (is_opened()) *this = PackedSet(length_counts(), capacity_, cuckoo_.seed());
     cuckoo_.clear();
     tagged_.clear();
@@ -188,8 +188,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
   explicit PackedSet(detail::FileReader& file) {
     cuckoo_ = {file, file.begin(kind(), detail::kOwnHash)};
     if (file.version() > 1) tagged_ = detail::TaggedTables(file);
-    size_ = cuckoo_.size();
-    for (const Table& table : tagged_.all()) size_ += table.size();
+    count_keys();
     review_at_ = std::max(kSample, 2 * size_);
     choose_fast_lengths();
   }
@@ -203,9 +202,14 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
     tagged_.write(file);
   }
 
+  void count_keys() {
+    size_ = cuckoo_.size();
+    for (const Table& table : tagged_.all()) size_ += table.size();
+  }
+
   void choose_fast_lengths() {
     if (!tagged_.all().empty() && tagged_.all().front().key_length() < 16) fast_lengths_ = 0;
-    if (tagged_.has_only_words()) word_length_ = Table::kWord;
+    if (tagged_.has_only_words()) word_length_ = 8;
   }
 
   bool is_opened() const {
@@ -270,12 +274,11 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
         sorted[tagged] = sorted[sorted.size() - 1 - (i - tagged)] = keys[i];
         tagged += is_tagged(keys[i]);
       }
-      detail::with_best_simd([&, all = Keys(sorted)]<class Simd>() {
-        size_ += tagged_.insert_all(all.first(tagged)) - cuckoo_.size();
-        cuckoo_.insert_all<Simd>(all.subspan(tagged));
-        size_ += cuckoo_.size();
-      });
+      tagged_.insert_all(Keys(sorted).first(tagged));
+      detail::with_best_simd(
+          [&]<class Simd>() { cuckoo_.insert_all<Simd>(Keys(sorted).subspan(tagged)); });
     }
+    count_keys();
   }
 
   // Moves the keys to new tables, a few thousand at a time so that their cache misses overlap.

@@ -86,10 +86,10 @@ TEST(PackedSet, GivesBackKeysOfEveryLength) {
 // Saved files depend on these. A file with such tables would be too large to freeze.
 TEST(PackedSet, HashesShortKeysAsTheFileFormatSays) {
   const detail::TaggedTable table(8, 0, 1);
-  EXPECT_EQ(table.hash_of<15>("abcd"), 0x6a80fe94534e537e);
-  EXPECT_EQ(table.hash_of<15>("abcdefgh"), 0xda87729ab231e95c);
-  EXPECT_EQ(table.hash_of<8>("abcdefgh"), 0xda87729ab231e95c);
-  EXPECT_EQ(table.hash_of<15>("abcdefghijklmno"), 0xb9be19b16dda8e14);
+  EXPECT_EQ(table.hash_of<detail::LengthRange<15>>("abcd"), 0x6a80fe94534e537e);
+  EXPECT_EQ(table.hash_of<detail::LengthRange<15>>("abcdefgh"), 0xda87729ab231e95c);
+  EXPECT_EQ(table.hash_of<detail::LengthRange<8>>("abcdefgh"), 0xda87729ab231e95c);
+  EXPECT_EQ(table.hash_of<detail::LengthRange<15>>("abcdefghijklmno"), 0xb9be19b16dda8e14);
 }
 
 TEST(PackedSet, TakesAThirdMoreThanLongKeys) {
@@ -130,7 +130,8 @@ TEST(PackedSet, ChangesTheSeedOfATableWhoseKeysCollide) {
                    std::to_string(10'000 + i) + " and then the same 16 bytes");
   for (std::string& key : keys) key = key.substr(0, 16) + key.substr(key.size() - 16);
   const detail::TaggedTable table(32, 0, 5);
-  ASSERT_EQ(table.hash_of<32>(keys[0]), table.hash_of<32>(keys[1]));
+  ASSERT_EQ(table.hash_of<detail::LengthRange<32>>(keys[0]),
+            table.hash_of<detail::LengthRange<32>>(keys[1]));
   const PackedSet set(keys, {.seed = 5});
   expect_holds(set, {keys.begin(), keys.end()}, keys);
   EXPECT_LT(set.memory_bytes(), 2 * bytes_of(keys));

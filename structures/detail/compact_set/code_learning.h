@@ -85,12 +85,13 @@ inline KeyCode learn_code(Keys keys) {
   }
 
   std::vector<char> record(keys[0].size() + 8);
+  Words parts{};
   const auto bytes_with = [&](const KeyCode& code) {
     const std::size_t if_odd = 19 + (code.key_length() > 15 ? code.key_length() : 0);
     return with_best_simd([&]<class Simd>() {
       std::size_t bytes = 0;
       for (const std::string_view key : sample)
-        bytes += code.write<Simd>(key, record.data()) ? code.record_size() : if_odd;
+        bytes += code.write<Simd>(key, record.data(), parts) ? code.record_size() : if_odd;
       return bytes;
     });
   };

@@ -96,13 +96,13 @@ class KeyCode {
     return difference == 0;
   }
 
-  // Writes the key's record and up to 8 bytes beyond it, and returns whether the key fits.
+  // Writes the key's record and up to 8 bytes beyond it, and returns whether the key fits. For a
+  // short key it also sets `parts`.
   template <class Simd>
-  MEMBERBENCH_INLINE bool write(std::string_view key, char* record) const {
+  MEMBERBENCH_INLINE bool write(std::string_view key, char* record, Words& parts) const {
     if (key.size() > kLongestShortKey)
       return encode_long<Simd>(
           key, [&](std::uint64_t part, const Word& word) { store(record + word.offset, part); });
-    Words parts{};
     const bool fits = encode_short<Simd>(key, parts);
     store(record, parts.low);
     store(record + first_word_size(), parts.high);

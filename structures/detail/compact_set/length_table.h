@@ -13,15 +13,17 @@
 
 namespace memberbench::detail {
 
-// Where a CompactSet keeps the records of its keys of one length. The records and the pilots of all
-// lengths lie in two arrays that the set owns.
+// Where a CompactSet keeps the records of its keys of one length. The records, tags and pilots of
+// all lengths lie in three arrays that the set owns.
 //
 // A short key's hash is that of its record, which saves reading the key twice. A hash picks a
 // group, and the group's one-byte pilot was chosen to send each of its keys to a bucket with room,
 // as in PTHash (Pibiri and Trani, 2021). Pilot 0 means that none would do.
 //
 // For short keys, of up to 16 bytes, a bucket is a cache line of records. That needs few enough
-// pilots for them to stay in a core's own cache. For long keys a bucket is one record.
+// pilots for them to stay in a core's own cache. For long keys a bucket is one record, and has a
+// tag, which is a byte of its key's hash. A long key that does not fit the code has a bucket too,
+// with a free record, so that its tag leads a lookup on to the odd keys.
 // A free record is all zeros, so it repeats the reference key's.
 struct LengthTable {
   static bool is_short(std::size_t length) { return length <= KeyCode::kLongestShortKey; }
@@ -53,6 +55,8 @@ struct LengthTable {
     return is_short(code.key_length()) ? kCacheLine : code.record_size();
   }
   std::size_t slots() const { return bucket_bytes() / code.record_size(); }
+  std::size_t tags() const { return is_short(code.key_length()) ? 0 : buckets; }
+  static std::uint8_t tag_for(std::uint64_t hash) { return static_cast<std::uint8_t>(hash); }
   std::size_t lines() const { return (buckets * bucket_bytes() + kCacheLine - 1) / kCacheLine; }
 
   // Low groups are large, and are placed first, while there is much room. The last are small.
@@ -79,6 +83,7 @@ struct LengthTable {
   std::size_t groups;
   std::size_t buckets;
   std::size_t first_pilot = 0;
+  std::size_t first_tag = 0;
   std::size_t first_byte = 0;
 
  private:

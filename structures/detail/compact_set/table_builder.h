@@ -20,6 +20,7 @@ namespace memberbench::detail {
 struct BuiltTable {
   LengthTable table;
   std::vector<std::uint8_t> pilots;
+  std::vector<std::uint8_t> tags;
   std::vector<char> records;
   std::size_t keys = 0;
 };
@@ -41,8 +42,9 @@ class TableBuilder {
       leave_out(entries_);
       return std::nullopt;
     }
-    BuiltTable built{LengthTable::sized_for(entries_.size(), std::move(code)), {}, {}};
+    BuiltTable built{LengthTable::sized_for(entries_.size(), std::move(code)), {}, {}, {}};
     built.pilots.resize(built.table.groups);
+    built.tags.resize(built.table.tags());
     built.records.resize(built.table.buckets * built.table.bucket_bytes());
     loads_.resize(built.table.buckets);
     for (const std::span<const Entry> group : largest_first(built.table)) place(group, built);
@@ -60,21 +62,26 @@ class TableBuilder {
     }
   };
 
-  // Makes the record of each key, and an entry for each distinct one that fits, in order of hash.
+  // Makes the record of each key, and an entry for each distinct one that needs a bucket, in order
+  // of hash.
   void encode(const KeyCode& code, const Hasher& hasher) {
     size_ = code.record_size();
     records_.resize(keys_.size() * size_ + sizeof(std::uint64_t));
+    is_odd_.resize(keys_.size());
     entries_.reserve(keys_.size());
     with_best_simd([&]<class Simd>() {
       for (std::size_t i = 0; i < keys_.size(); ++i) {
         prefetch(keys_[std::min(i + 16, keys_.size() - 1)].data());
-        if (!code.write<Simd>(keys_[i], &records_[i * size_])) {
+        char* const record = &records_[i * size_];
+        Words parts{};
+        const bool fits = code.write<Simd>(keys_[i], record, parts);
+        if (!fits) {
           odd_keys_.push_back(keys_[i]);
-        } else if (Words parts{}; kShort && code.encode_short<Simd>(keys_[i], parts)) {
-          entries_.push_back({hasher.quick(parts), &keys_[i]});
-        } else {
-          entries_.push_back({hasher(keys_[i]), &keys_[i]});
+          is_odd_[i] = true;
+          std::fill_n(record, size_, 0);
         }
+        if (fits || !kShort)
+          entries_.push_back({kShort ? hasher.quick(parts) : hasher(keys_[i]), &keys_[i]});
       }
     });
     entries_ = distinct(std::move(entries_), [](const Entry& entry) { return entry.hash; });
@@ -117,17 +124,19 @@ class TableBuilder {
         const std::size_t bucket = table.bucket_of(entry.hash, pilot);
         std::memcpy(&built.records[bucket * table.bucket_bytes() + loads_[bucket]++ * size_],
                     record_of(entry), size_);
+        if (!kShort) built.tags[bucket] = LengthTable::tag_for(entry.hash);
+        built.keys += kShort || !is_odd_[index_of(entry)];
       }
       built.pilots[table.group_of<kShort>(group[0].hash)] = static_cast<std::uint8_t>(pilot);
-      built.keys += group.size();
       return;
     }
     leave_out(group);
   }
 
-  const char* record_of(const Entry& entry) const {
-    return &records_[static_cast<std::size_t>(entry.key - keys_.data()) * size_];
+  std::size_t index_of(const Entry& entry) const {
+    return static_cast<std::size_t>(entry.key - keys_.data());
   }
+  const char* record_of(const Entry& entry) const { return &records_[index_of(entry) * size_]; }
 
   void leave_out(std::span<const Entry> entries) {
     for (const Entry& entry : entries) odd_keys_.push_back(*entry.key);
@@ -137,6 +146,7 @@ class TableBuilder {
   std::vector<std::string_view>& odd_keys_;
   std::size_t size_ = 0;       // This is the size of a record.
   std::vector<char> records_;  // They are in the order of the keys.
+  std::vector<bool> is_odd_;   // So are these.
   std::vector<Entry> entries_;
   std::vector<std::uint8_t> loads_;  // It has the number of records in each bucket.
 };

@@ -38,7 +38,7 @@ class BatchCalls {
     lookup_blocks<kBlock>(keys, found, [&](std::span<const Key> block, bool* answers) {
       for (std::size_t i = 0; i < block.size(); ++i) {
         if constexpr (IdLike<Key>) {
-          views[i] = KeyView(block[i], std::move(id_bytes[i]));
+          views[i] = KeyView(block[i], static_cast<std::uint64_t&&>(id_bytes[i]));
         } else {
           views[i] = KeyView(block[i]);
         }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 #include "../../hash.h"
@@ -14,6 +13,7 @@
 #include "../storage/buffer.h"
 #include "../storage/file_reader.h"
 #include "../storage/file_writer.h"
+#include "length_range.h"
 
 namespace memberbench::detail {
 
@@ -31,7 +31,6 @@ class TaggedTable {
  public:
   static constexpr std::size_t kShortest = 4;
   static constexpr std::size_t kLongest = 128;
-  static constexpr std::size_t kWord = 8;
 
   // The tags of 32 slots in a row, with a bit for each.
   struct Window {
@@ -66,62 +65,22 @@ class TaggedTable {
   std::size_t size() const { return size_; }
   std::size_t memory_bytes() const { return bytes_.memory_bytes(); }
 
-  // Calls work.operator()<kMost>(), where kMost stands for the range of the length: 15 for 4 to 15
-  // bytes, and then 32, 64 or 128. In those three, the first and the last kMost / 2 bytes cover a
-  // key. So the work takes no further branch on the length.
-  //
-  // A caller that expects keys of just 8 bytes may instead use kWord, which takes fewer
-  // instructions.
-  template <class Work>
-  static auto by_length(std::size_t length, Work work) {
-    if (length < 16) return work.template operator()<15>();
-    if (length <= 32) return work.template operator()<32>();
-    if (length <= 64) return work.template operator()<64>();
-    return work.template operator()<kLongest>();
-  }
-
-  // Without the last multiplication, one seed in twenty would put sequential keys in clumps.
-  template <std::size_t kMost>
+  // Each `Range` is the LengthRange of the table's length.
+  template <class Range>
   std::uint64_t hash_of(std::string_view key) const {
-    return folded<kMost>(key) * kGolden;
+    return Range::hash(key, hasher_, end_hasher_);
   }
 
   std::size_t home_of(std::uint64_t hash) const { return reduce(hash, homes_); }
-  template <std::size_t kMost = kLongest>
+
+  template <class Range = LengthRange<kLongest>>
   const char* slot(std::size_t i) const {
-    return bytes_.data() + i * (kMost == kWord ? kWord : length_);
+    return bytes_.data() + i * Range::known(length_);
   }
 
   void prefetch_tags(std::size_t home) const {
     prefetch(tags() + home);
-    prefetch(tags() + home + 31);
-  }
-
-  // Prefetches about three slots.
-  template <std::size_t kMost>
-  static void prefetch_slots(const char* first) {
-    prefetch(first);
-    if (kMost != kWord) prefetch(first + (kMost < 16 ? kCacheLine / 2 : kCacheLine));
-    if (kMost > 32) prefetch(first + 2 * kCacheLine);
-  }
-
-  // Returns whether a slot holds the key. No branch waits for the slot.
-  template <class Simd, std::size_t kMost>
-  MEMBERBENCH_INLINE static bool holds(const char* slot, std::string_view key) {
-    if (kMost == kWord) return load<std::uint64_t>(slot) == load<std::uint64_t>(key.data());
-    if (kMost < 16) return Simd::same_short_key(slot, key.data(), key.size());
-    if (kMost == 32) {
-      const auto difference = [&](std::size_t at) {
-        return load<Bytes16>(slot + at) ^ load<Bytes16>(key.data() + at);
-      };
-      return Simd::is_zero(difference(0) | difference(key.size() - 16));
-    }
-    const auto matches = [&](std::size_t at) {
-      return Simd::match_32_bytes(slot + at, key.data() + at);
-    };
-    std::uint32_t all = matches(0) & matches(key.size() - 32);
-    if (kMost > 64) all &= matches(32) & matches(key.size() - 64);
-    return all == UINT32_MAX;
+    prefetch(tags() + home + kWindow - 1);
   }
 
   template <class Simd>
@@ -132,23 +91,23 @@ class TaggedTable {
 
   // Every key that is passed to a table must have its length.
   bool contains(std::string_view key) const {
-    return by_length(key.size(), [&]<std::size_t kMost>() { return contains<kMost>(key); });
+    return with_range_of(key.size(), [&]<class Range>() { return contains<Range>(key); });
   }
 
-  template <std::size_t kMost>
+  template <class Range>
   bool contains(std::string_view key) const {
-    return find<kMost>(
+    return find<Range>(
         key, [](std::size_t) { return true; }, [](std::uint64_t) { return false; });
   }
 
   // Returns whether the key was new. If it throws, the table has the same keys as before.
   bool insert(std::string_view key) {
-    return by_length(key.size(), [&]<std::size_t kMost>() { return insert<kMost>(key); });
+    return with_range_of(key.size(), [&]<class Range>() { return insert<Range>(key); });
   }
 
   // Returns whether the key was there. Nothing of it is left in its slot.
   bool erase(std::string_view key) {
-    return by_length(key.size(), [&]<std::size_t kMost>() { return erase<kMost>(key); });
+    return with_range_of(key.size(), [&]<class Range>() { return erase<Range>(key); });
   }
 
   // Calls `visit` with each key until it returns false, and returns whether it never did.
@@ -187,23 +146,6 @@ class TaggedTable {
     return std::max(static_cast<std::uint8_t>(hash), kFirstKeyTag);
   }
 
-  // The keys have one length, so it need not be mixed in. The two ends are hashed side by side.
-  template <std::size_t kMost>
-  std::uint64_t folded(std::string_view key) const {
-    if (kMost == kWord)
-      return hasher_.quick({load<std::uint64_t>(key.data()), load<std::uint64_t>(key.data())});
-    if (kMost < 16) return hasher_.quick(four_pieces_as_words(key.data(), key.size()));
-    const auto chain = [](const Hasher& hasher, const char* bytes) {
-      std::uint64_t hash = 0;
-#pragma GCC unroll 4
-      for (std::size_t at = 0; at < kMost / 2; at += 16)
-        hash = hasher.quick(
-            {load<std::uint64_t>(bytes + at), load<std::uint64_t>(bytes + at + 8) ^ hash});
-      return hash;
-    };
-    return chain(hasher_, key.data()) ^ chain(end_hasher_, key.data() + key.size() - kMost / 2);
-  }
-
   std::size_t slot_count() const { return homes_ + kSpareSlots; }
   std::size_t byte_count() const { return first_tag_ + slot_count() + kWindow; }
   const std::uint8_t* tags() const {
@@ -215,7 +157,7 @@ class TaggedTable {
                                                   [=](std::uint8_t tag) { return tag >= least; }));
   }
 
-  template <std::size_t kMost>
+  template <class Range>
   [[gnu::noinline]] MEMBERBENCH_FLATTEN bool insert(std::string_view key) {
     const auto add = [&](std::uint64_t hash) {
       const std::size_t home = home_of(hash);
@@ -224,38 +166,38 @@ class TaggedTable {
         return make_room_and_insert(key);
       room_ -= tags()[place] == kFree;
       ++size_;
-      write_slot<kMost>(place, tag_of(hash), key);
+      write_slot<Range>(place, tag_of(hash), key);
       return true;
     };
-    return find<kMost>(
+    return find<Range>(
         key, [](std::size_t) { return false; }, add);
   }
 
-  template <std::size_t kMost>
+  template <class Range>
   [[gnu::noinline]] MEMBERBENCH_FLATTEN bool erase(std::string_view key) {
     const auto remove = [&](std::size_t place) {
       if (bytes_.is_borrowed()) [[unlikely]]
         make_writable();
       const bool ends_run = tags()[place + 1] == kFree;
-      write_slot<kMost>(place, ends_run ? kFree : kErased, {kZeros.data(), key.size()});
+      write_slot<Range>(place, ends_run ? kFree : kErased, {kZeros.data(), key.size()});
       room_ += ends_run;
       --size_;
       return true;
     };
-    return find<kMost>(key, remove, [](std::uint64_t) { return false; });
+    return find<Range>(key, remove, [](std::uint64_t) { return false; });
   }
 
   // Returns found(place), or else absent(hash). Nearly always the first matching tag decides.
-  template <std::size_t kMost, class Found, class Absent>
+  template <class Range, class Found, class Absent>
   bool find(std::string_view key, Found found, Absent absent) const {
-    const std::uint64_t hash = hash_of<kMost>(key);
+    const std::uint64_t hash = hash_of<Range>(key);
     const std::size_t home = home_of(hash);
-    const char* const first = slot<kMost>(home);
-    prefetch_slots<kMost>(first);
+    const char* const first = slot<Range>(home);
+    Range::prefetch_from(first);
     const Window window = window_at<CompiledSimd>(home, hash);
     if (window.matches != 0) {
       const std::size_t distance = lowest_set_bit(window.matches);
-      if (holds<CompiledSimd, kMost>(first + distance * (kMost == kWord ? kWord : key.size()), key))
+      if (Range::template holds<CompiledSimd>(first + distance * Range::known(key.size()), key))
           [[likely]]
         return found(home + distance);
     } else if (window.free != 0) [[likely]] {
@@ -292,19 +234,11 @@ class TaggedTable {
     return room_ != 0 && place < std::min(slot_count(), home + kLongestProbe);
   }
 
-  template <std::size_t kMost>
+  template <class Range>
   void write_slot(std::size_t place, std::uint8_t tag, std::string_view key) {
     char* const to = &bytes_.writable(*slot(place));
     bytes_.writable()[first_tag_ + place] = static_cast<char>(tag);
-    const auto copy = [=](std::size_t at) {
-      std::memcpy(to + at, key.data() + at, kMost < 16 ? 4 : kMost / 2);
-    };
-    copy(0);
-    if (kMost > 16) return copy(key.size() - kMost / 2);
-    const std::size_t step = (key.size() >> 3) << 2;  // as in four_pieces()
-    copy(step);
-    copy(key.size() - step - 4);
-    copy(key.size() - 4);
+    Range::copy(to, key);
   }
 
   [[gnu::noinline]] void make_writable() {

@@ -56,7 +56,7 @@ class TaggedTables {
   }
 
   // Returns whether its one table is for keys of 8 bytes, as in a set of 64-bit ids.
-  bool has_only_words() const { return tables_.size() == 1 && has_table(TaggedTable::kWord); }
+  bool has_only_words() const { return tables_.size() == 1 && has_table(8); }
 
   std::span<const TaggedTable> all() const { return tables_; }
 
@@ -70,21 +70,19 @@ class TaggedTables {
     for (TaggedTable& table : tables_) table.clear();
   }
 
-  // Inserts keys whose lengths all have a table, and returns how many were new.
-  std::size_t insert_all(Keys keys) {
-    std::size_t added = 0;
+  // Inserts keys whose lengths all have a table.
+  void insert_all(Keys keys) {
     pipeline<16>(
         keys.size(),
         [&](std::size_t i) {
-          return TaggedTable::by_length(
-              keys[i].size(), [&]<std::size_t kMost>() { return locate<kMost>(keys[i]); });
+          return with_range_of(keys[i].size(),
+                               [&]<class Range>() { return locate<Range>(keys[i]); });
         },
         [](const Probe& probe) {
           probe.table->prefetch_tags(probe.home);
-          TaggedTable::prefetch_slots<32>(probe.table->slot(probe.home));
+          LengthRange<32>::prefetch_from(probe.table->slot(probe.home));
         },
-        [&](std::size_t i, const Probe&) { added += (*this)[keys[i].size()].insert(keys[i]); });
-    return added;
+        [&](std::size_t i, const Probe&) { (*this)[keys[i].size()].insert(keys[i]); });
   }
 
   // Answers for those of a block's pending keys whose lengths have a table, and returns the others.
@@ -98,14 +96,13 @@ class TaggedTables {
     for (const std::uint16_t i : pending)
       *ends[ranges_[std::min(std::string_view(block[i]).size(), ranges_.size() - 1)]]++ = i;
     if (has_only_words()) {
-      search_range<Simd, TaggedTable::kWord>(block, {lists[0].data(), ends[1]}, slots.data(),
-                                             answers);
+      search_range<Simd, WordRange>(block, {lists[0].data(), ends[1]}, slots.data(), answers);
     } else {
-      search_range<Simd, 15>(block, {lists[0].data(), ends[1]}, slots.data(), answers);
+      search_range<Simd, LengthRange<15>>(block, {lists[0].data(), ends[1]}, slots.data(), answers);
     }
-    search_range<Simd, 32>(block, {lists[1].data(), ends[2]}, slots.data(), answers);
-    search_range<Simd, 64>(block, {lists[2].data(), ends[3]}, slots.data(), answers);
-    search_range<Simd, 128>(block, {lists[3].data(), ends[4]}, slots.data(), answers);
+    search_range<Simd, LengthRange<32>>(block, {lists[1].data(), ends[2]}, slots.data(), answers);
+    search_range<Simd, LengthRange<64>>(block, {lists[2].data(), ends[3]}, slots.data(), answers);
+    search_range<Simd, LengthRange<128>>(block, {lists[3].data(), ends[4]}, slots.data(), answers);
     return {pending.data(), ends[0]};
   }
 
@@ -116,21 +113,21 @@ class TaggedTables {
     std::size_t home;
   };
 
-  template <std::size_t kMost>
+  template <class Range>
   Probe locate(std::string_view key) const {
     const TaggedTable& table = (*this)[key.size()];
-    const std::uint64_t hash = table.hash_of<kMost>(key);
+    const std::uint64_t hash = table.hash_of<Range>(key);
     return {&table, hash, table.home_of(hash)};
   }
 
   // It reads the tags of all the keys, and then the slots of those whose tag is there. Each slot is
   // prefetched as soon as it is known, so it arrives during the work on the later tags.
-  template <class Simd, std::size_t kMost, class Batch>
+  template <class Simd, class Range, class Batch>
   MEMBERBENCH_INLINE void search_range(Batch block, PendingKeys pending, const char** slots,
                                        bool* answers) const {
     std::size_t kept = 0;
     pipeline<64>(
-        pending.size(), [=, this](std::size_t n) { return locate<kMost>(block[pending[n]]); },
+        pending.size(), [=, this](std::size_t n) { return locate<Range>(block[pending[n]]); },
         [](const Probe& probe) { probe.table->prefetch_tags(probe.home); },
         [=, this, &kept](std::size_t n, const Probe& probe) {
           const TaggedTable& table = *probe.table;
@@ -139,17 +136,15 @@ class TaggedTables {
           // Without a match it is the table's first slot, which stays in cache.
           const std::size_t if_matched = -std::size_t{window.matches != 0};
           const char* const slot =
-              table.slot<kMost>((probe.home + lowest_set_bit(window.matches)) & if_matched);
-          prefetch(slots[kept] = slot);
-          if (kMost > 64) prefetch(slot + kCacheLine);
-          if (kMost != TaggedTable::kWord) prefetch(slot + table.key_length() - 1);
+              table.slot<Range>((probe.home + lowest_set_bit(window.matches)) & if_matched);
+          Range::prefetch_one(slots[kept] = slot, table.key_length());
           kept -= if_matched;
           if ((window.matches | window.free) == 0) [[unlikely]]
             answers[i] = contains_slowly(block[i]);
         });
     for (std::size_t n = 0; n < kept; ++n) {
       const std::string_view key = block[pending[n]];
-      answers[pending[n]] = TaggedTable::holds<Simd, kMost>(slots[n], key) || contains_slowly(key);
+      answers[pending[n]] = Range::template holds<Simd>(slots[n], key) || contains_slowly(key);
     }
   }
 

@@ -69,6 +69,7 @@ void write_all(const fs::path& folder) {
                      std::string(stem, 's'));
   // With more keys, long ones have tables too, and single bytes or pairs of them have codes.
   write<CompactSet>(folder, "-large", 12'000, {.seed = 4});
+  write<CompactSet>(folder, "-tags", 320, {.seed = 4}, "a stem that makes the keys long");
   write<CompressedTree>(folder, "-large", 5000, {});
   write<CompressedTree>(folder, "-pairs", 3000, {}, "a stem that makes the text long");
 }
