@@ -95,9 +95,25 @@ TEST(RibbonFilter, RefusesAContradictionAndRollsBack) {
   EXPECT_FALSE(band.add(0, {0b011, 0}));
 }
 
+// A sanitizer would miss a read that leaves the cells of a file for the array after them.
+TEST(RibbonFilter, ReadsNoVectorBeyondItsCells) {
+  for (unsigned columns = 1; columns < ribbon::kMostColumns; ++columns) {
+    for (const auto& [buckets, narrow] : {std::pair(0U, 0U), {2, 0}, {2, 1}, {2, 2}}) {
+      const ribbon::Shape shape(columns, narrow);
+      const std::vector<ribbon::Cell> cells(shape.cell_count(buckets));
+      const std::size_t last_group = buckets == 0 ? 0 : buckets * ribbon::kBucketGroups - 1;
+      const ribbon::Window window = shape.window_at(cells.data(), last_group);
+      const auto start = static_cast<std::size_t>(window.cells - cells.data());
+      const std::size_t lanes = std::size_t{shape.vectors()} * ribbon::kLanes;
+      EXPECT_GE(lanes, window.columns);
+      EXPECT_LE(start + ribbon::kTailGroups * window.columns + lanes, cells.size()) << columns;
+    }
+  }
+}
+
 // Random changes to a file seldom leave its sizes consistent, so these files are made to be. Each
 // layer bumps every key.
-TEST(RibbonFilter, StaysWithinAForgedFileOfAnyShape) {
+TEST(RibbonFilter, OpensAForgedFileOnlyIfItsShapeIsValid) {
   const auto forge = [](const std::vector<std::uint64_t>& ends, unsigned columns,
                         std::size_t narrow_buckets) {
     const std::size_t buckets = ends.empty() ? 0 : ends.back();

@@ -23,7 +23,7 @@ namespace memberbench::detail::ribbon {
 // The backlog is the number of rows that earlier groups have taken from a group on. If it falls to
 // nothing, rows stay free. If it exceeds the window, the equations have no solution. So a bucket
 // bumps just enough to hand on a backlog in between. The paper bumps the keys at the start of a
-// bucket; bumping evenly from all of it lets a bucket be twice as long.
+// bucket; here they are taken evenly from all of it, by the lowest byte of their hashes.
 class LayerBuilder {
  public:
   // Adds the equations of these hashes, which are distinct and ascending, to an empty band.

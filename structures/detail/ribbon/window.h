@@ -52,7 +52,7 @@ struct Window {
   // Returns whether the equation holds in every column.
   //
   // It reads `vectors` vectors from the start of each group, which must cover the columns. That
-  // number is the same for all windows of a filter, so that the loop's branch is predictable.
+  // number is the same for all windows of a filter, so that the branches are predictable.
   bool satisfies(Equation equation, unsigned vectors) const {
     const auto xor_of_rows = [&](unsigned vector) {
       const auto group = [&](std::size_t i) {
