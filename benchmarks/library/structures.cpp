@@ -7,6 +7,7 @@
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
 #include "structures/radix_trie.h"
+#include "structures/ribbon_filter.h"
 #include "structures/static_tree.h"
 
 namespace memberbench {
@@ -35,9 +36,10 @@ TimedStructure timed() {
 }  // namespace
 
 std::vector<TimedStructure> timed_structures() {
-  return {timed<PackedSet>(), timed<CompactSet>(),   timed<StaticTree>(), timed<CompressedTree>(),
-          timed<RadixTrie>(), timed<BlockedBloom>(), timed<BinaryFuse>(), timed<CuckooFilter>(),
-          timed<Bloom>(),     timed<CountingBloom>()};
+  return {timed<PackedSet>(),      timed<CompactSet>(),   timed<StaticTree>(),
+          timed<CompressedTree>(), timed<RadixTrie>(),    timed<BlockedBloom>(),
+          timed<RibbonFilter>(),   timed<BinaryFuse>(),   timed<CuckooFilter>(),
+          timed<Bloom>(),          timed<CountingBloom>()};
 }
 
 }  // namespace memberbench

@@ -10,6 +10,7 @@
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
 #include "structures/radix_trie.h"
+#include "structures/ribbon_filter.h"
 #include "structures/sorted_vector.h"
 #include "structures/static_tree.h"
 #include "structures/trie.h"
@@ -18,9 +19,9 @@
 namespace memberbench::test {
 
 template <template <class...> class List, class... More>
-using SaveableStructures =
-    List<Bloom, CountingBloom, BlockedBloom, CuckooFilter, BinaryFuse, PackedSet, CompactSet,
-         StaticTree, CompressedTree, RadixTrie, TwoTier<CuckooFilter, PackedSet>, More...>;
+using SaveableStructures = List<Bloom, CountingBloom, BlockedBloom, CuckooFilter, BinaryFuse,
+                                RibbonFilter, PackedSet, CompactSet, StaticTree, CompressedTree,
+                                RadixTrie, TwoTier<CuckooFilter, PackedSet>, More...>;
 
 template <template <class...> class List>
 using AllStructures = SaveableStructures<List, SortedVector, Trie>;

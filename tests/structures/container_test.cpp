@@ -137,7 +137,7 @@ TYPED_TEST(Containers, MergeWithTheirLike) {
       expect_holds_just(set, varied_keys("one", 2000));
     }
   } else {
-    EXPECT_TRUE((std::is_same_v<TypeParam, BinaryFuse>));
+    EXPECT_TRUE((std::is_same_v<TypeParam, BinaryFuse> || std::is_same_v<TypeParam, RibbonFilter>));
   }
 }
 

@@ -12,6 +12,7 @@
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
 #include "structures/radix_trie.h"
+#include "structures/ribbon_filter.h"
 #include "structures/static_tree.h"
 
 namespace memberbench {
@@ -45,7 +46,7 @@ std::span<const StructureType> structure_types() {
   // A structure that can be saved needs only to be included above, and named here.
   static const auto types =
       types_of<PackedSet, CompactSet, StaticTree, CompressedTree, RadixTrie, BlockedBloom,
-               BinaryFuse, CuckooFilter, Bloom, CountingBloom>();
+               RibbonFilter, BinaryFuse, CuckooFilter, Bloom, CountingBloom>();
   return types;
 }
 
