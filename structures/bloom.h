@@ -64,7 +64,8 @@ struct BloomState : FilterState<std::uint64_t, 1> {
 // A classic Bloom filter (Bloom, 1970) on XXH3, over saturating cells of `kCellBits` bits.
 //
 // Costs: 1.44 log2(1 / fpr) cells a key. A present key reads k random cache lines and an absent
-// one about two. Inserts never fail; beyond the capacity the false-positive rate rises.
+// one about two. Beyond a capacity that it was given, the false-positive rate rises. If it was
+// given none, it throws rather than let the rate rise by over a quarter.
 template <unsigned kCellBits>
 class BasicBloom : public detail::FilterContainer<detail::BloomState>,
                    public detail::BatchCalls<BasicBloom<kCellBits>>,
@@ -81,12 +82,13 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
     build(keys, options, [&](std::size_t count) { return BloomShape::optimal(count, options); });
   }
 
-  // Builds a filter of exactly this shape.
+  // Builds a filter of exactly this shape, which counts as a fixed capacity.
   BasicBloom(KeySource keys, BloomShape shape, std::uint64_t seed) {
     if (shape.cells == 0 || shape.hashes == 0 || shape.hashes > BloomShape::kMostHashes)
       throw std::invalid_argument("a Bloom filter needs cells, and 1 to 1,000 hashes");
     build(keys, {.seed = seed}, [shape](std::size_t) { return shape; });
     options_.fpr = std::clamp(shape.fpr(options_.capacity), kMinFpr, 0.5);
+    has_fixed_capacity_ = true;
   }
 
   // Returns true for every key that was added, and for a few others.
@@ -98,9 +100,12 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
     return true;
   }
 
-  // Adds the key. It always returns true.
+  // Adds the key, and returns true. If it was given no capacity and the key would break its rate,
+  // it throws std::length_error and changes nothing.
   bool insert(KeyView key) {
     make_writable(*this);
+    if (is_outgrown()) [[unlikely]]
+      check_room_for(key);
     adjust(hash_of(key), 1);
     ++size_;
     return true;
@@ -117,15 +122,17 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
     return true;
   }
 
-  // Makes room for this many keys. It throws std::length_error if that means growing a filter that
-  // holds any.
+  // Gives an empty filter a fixed capacity of at least this many keys. It throws std::length_error
+  // if the filter holds keys, and was sized for fewer.
   void reserve(std::size_t capacity) { grow_empty(*this, capacity); }
 
-  // Adds the keys of a filter of the same shape and seed, or throws std::invalid_argument.
+  // Adds the keys of a filter of the same shape and seed, or throws std::invalid_argument. It
+  // throws std::length_error where insert() would.
   void merge(const BasicBloom& other) {
     if (&other == this) return;
     make_writable(*this);
     check_alike(other, shape_ == other.shape_);
+    if (!other.empty() && would_break_rate(shape_.fpr(size_ + other.size_))) throw_full();
     for (std::size_t i = 0; i < cells_.size(); ++i)
       cells_.writable()[i] = saturating_sum(cells_[i], other.cells_[i]);
     size_ += other.size_;
@@ -135,6 +142,8 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
   double expected_fpr() const { return shape_.fpr(size_); }
   // Returns its numbers of cells and of hashes.
   BloomShape shape() const { return shape_; }
+
+  using FilterContainer::has_fixed_capacity;
 
  private:
   friend detail::BatchCalls<BasicBloom>;
@@ -163,12 +172,19 @@ class BasicBloom : public detail::FilterContainer<detail::BloomState>,
     shape_.cells = file.number(1, UINT64_MAX - 1);
     shape_.hashes = static_cast<unsigned>(file.number(1, BloomShape::kMostHashes));
     file.require(cells_.size() == word_count());
+    read_is_fixed(file);
   }
 
   void write(detail::FileWriter& file) const {
     write_cells(file, kind(), detail::kXxh3Hash);
     file.number(shape_.cells);
     file.number(shape_.hashes);
+    write_is_fixed(file);
+  }
+
+  // A key that passes already leaves the rate as it is.
+  [[gnu::noinline]] void check_room_for(std::string_view key) const {
+    if (would_break_rate(shape_.fpr(size_ + 1)) && !contains(key)) throw_full();
   }
 
   // It makes one probe for every key that is still pending, then the next, so absent keys drop out

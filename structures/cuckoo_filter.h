@@ -45,7 +45,8 @@ struct CuckooFilterState : FilterState<std::uint8_t, 12> {
 // slot. A key's two buckets add up to a hash of its fingerprint, so any number of buckets will do.
 // Costs: w / 0.93 bits a key, 10.8 at 1%. Two cache lines a lookup, read at once.
 // A little past its capacity, or at the ninth copy of one key, insert() returns false and changes
-// nothing. The keys that it is built from count once each, however often they are repeated.
+// nothing. If it was given no capacity, it throws when it is full. The keys that it is built from
+// count once each, however often they are repeated.
 class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
                      public detail::BatchCalls<CuckooFilter>,
                      public detail::FileCalls<CuckooFilter> {
@@ -72,10 +73,14 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
   // Returns true for every key that was added, and for a few others.
   bool contains(KeyView key) const { return test(locate(hasher_(key))); }
 
-  // Adds the key, and returns whether there was room for it.
+  // Adds the key, and returns whether there was room for it. If it was given no capacity and is
+  // full, it throws std::length_error and changes nothing.
   bool insert(KeyView key) {
     make_writable(*this);
-    return add(locate(hasher_(key)));
+    const Probe probe = locate(hasher_(key));
+    if (add(probe)) return true;
+    if (is_outgrown() && !fills_its_buckets(probe)) throw_full();
+    return false;
   }
 
   // Removes a key that was added, and returns whether it seemed to be there.
@@ -95,8 +100,8 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     has_lost_count_ = false;
   }
 
-  // Makes room for this many keys. It throws std::length_error if that means growing a filter that
-  // holds any.
+  // Gives an empty filter a fixed capacity of at least this many keys. It throws std::length_error
+  // if the filter holds keys, and was sized for fewer.
   void reserve(std::size_t capacity) { grow_empty(*this, capacity); }
 
   // Adds the keys of a filter with the same options(), or throws std::invalid_argument. If they do
@@ -125,6 +130,8 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     return -std::expm1(-compared / static_cast<double>(largest_));
   }
 
+  using FilterContainer::has_fixed_capacity;
+
  private:
   friend BatchCalls;
   friend FileCalls;
@@ -146,6 +153,7 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     buckets_ = file.number(1, cells_.size());
     has_lost_count_ = file.number(0, 1) == 1;
     file.require(cells_.size() == byte_count());
+    read_is_fixed(file);
   }
 
   void write(detail::FileWriter& file) const {
@@ -153,6 +161,7 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     file.number(width_);
     file.number(buckets_);
     file.number(has_lost_count_ ? 1 : 0);
+    write_is_fixed(file);
   }
 
   template <class Simd, class Batch>
@@ -173,9 +182,7 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     for (const detail::TwoHashes& each : hashes) {
       const Probe probe = locate(each.first);
       if (add(probe)) continue;
-      const unsigned in_both =
-          match(probe.buckets[0], probe.fingerprint) & match(probe.buckets[1], probe.fingerprint);
-      if (in_both != (1U << kSlots) - 1) return false;
+      if (!fills_its_buckets(probe)) return false;
       has_lost_count_ = true;
       ++size_;
     }
@@ -228,6 +235,12 @@ class CuckooFilter : public detail::FilterContainer<detail::CuckooFilterState>,
     for (std::size_t i = 0; i < kSlots; ++i)
       matches |= unsigned{get({bucket, i}) == fingerprint} << i;
     return matches;
+  }
+
+  // Returns whether every slot of both buckets has this fingerprint already.
+  bool fills_its_buckets(const Probe& probe) const {
+    return (match(probe.buckets[0], probe.fingerprint) &
+            match(probe.buckets[1], probe.fingerprint)) == (1U << kSlots) - 1;
   }
 
   std::optional<Place> find(const Probe& probe, std::uint64_t value) const {

@@ -30,7 +30,9 @@ inline std::uint64_t secret_seed() {
 struct Options {
   // Filters: the false-positive rate to meet when the filter holds its capacity.
   double fpr = 0.01;
-  // How many keys to make room for, if more than the structure is built from.
+  // How many keys to make room for, if more than the structure is built from. A filter that is
+  // given a capacity keeps its size. One that is given none keeps its rate: when it is full, a
+  // BlockedBloom grows, and the others throw std::length_error.
   std::size_t capacity = 0;
   // Hashed structures. Fix it for a filter to give the same false positives in every process.
   std::uint64_t seed = secret_seed();

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <new>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -25,6 +28,13 @@ concept HasRecord = requires(FileReader& file) {
 template <class S>
 concept Listable = requires(const S& s) { s.for_each([](std::string_view) { return true; }); };
 
+// The filter says how full it is, and can be built from the keys that the exact tier lists.
+template <class Filter, class Exact>
+concept Renewable = Listable<Exact> && requires(const Filter& filter, const Exact& set) {
+  Filter(keys_of(set), filter.options());
+  filter.size() + filter.memory_bytes() + set.size();
+};
+
 struct NoFileCalls {};
 
 }  // namespace detail
@@ -32,9 +42,15 @@ struct NoFileCalls {};
 // An exact set behind a filter, which answers for most absent keys. It pays when the exact tier
 // is slow and most queries miss. It can do what the exact tier can, as far as the filter follows.
 //
-// Invariant: the filter holds every key of the exact tier, or has refused one and is bypassed.
-// A filter that cannot erase keeps erased keys, so more queries reach the second tier over time.
-// Options::capacity sizes the filter only.
+// Invariant: the filter holds every key of the exact tier, or is bypassed.
+//
+// The filter is renewed, which means built anew from the exact tier's keys, in two cases:
+// - An insert finds it full or bypassed. The new one has room for twice the keys, or for as many as
+//   the old one if that is more.
+// - It cannot erase, and erased keys take up over a quarter of its capacity.
+// That call takes as long as a build, but the mean cost of a change stays constant. An exact tier
+// without for_each() cannot renew its filter, which is then bypassed once it refuses a key.
+// Options::capacity sizes the first filter only.
 template <Structure Filter, Structure Exact>
   requires(!Filter::exact && Exact::exact)
 class TwoTier
@@ -81,7 +97,10 @@ class TwoTier
   {
     if (!exact_.insert(key)) return false;
     // It is marked as bypassed first, so that the answers stay right if the filter throws.
-    if (!std::exchange(bypassed_, true)) bypassed_ = !filter_.insert(key);
+    if (!std::exchange(bypassed_, true)) bypassed_ = !add_to_filter(key);
+    if constexpr (kIsRenewable) {
+      if (bypassed_) renew_filter(std::max(2 * size(), filter_capacity()));
+    }
     return true;
   }
 
@@ -90,7 +109,11 @@ class TwoTier
     requires Insertable<Filter> && Erasable<Exact>
   {
     if (!exact_.erase(key)) return false;
-    if constexpr (Erasable<Filter>) filter_.erase(key);
+    if constexpr (Erasable<Filter>) {
+      filter_.erase(key);
+    } else if constexpr (kIsRenewable) {
+      if (filter_.size() > size() + filter_capacity() / 4) try_to_renew_filter();
+    }
     return true;
   }
 
@@ -118,7 +141,7 @@ class TwoTier
   void merge(const TwoTier& other) {
     bypassed_ = true;
     exact_.merge(other.exact_);
-    renew_filter(filter_.options().capacity);
+    renew_filter(filter_capacity());
   }
 
   // Shrinks the exact tier, and builds a filter for just the keys that are there.
@@ -146,6 +169,8 @@ class TwoTier
   friend detail::BatchCalls<TwoTier>;
   friend detail::FileCalls<TwoTier>;
 
+  static constexpr bool kIsRenewable = detail::Renewable<Filter, Exact>;
+
   explicit TwoTier(detail::FileReader& file)
       : bypassed_(read_start(file)),
         filter_(Filter::read_record(file)),
@@ -164,7 +189,32 @@ class TwoTier
     exact_.write_record(file);
   }
 
-  void renew_filter(std::size_t capacity) {
+  // No filter has room for more keys than it has bits, whatever a forged file says.
+  std::size_t filter_capacity() const {
+    return std::min(filter_.options().capacity, 8 * filter_.memory_bytes());
+  }
+
+  // Returns whether the filter had room for the key.
+  bool add_to_filter(std::string_view key) {
+    if constexpr (kIsRenewable) {
+      if (filter_.size() >= filter_.options().capacity) return false;
+    }
+    try {
+      return filter_.insert(key);
+    } catch (const std::length_error&) {
+      return false;
+    }
+  }
+
+  void try_to_renew_filter() {
+    try {
+      renew_filter(filter_capacity());
+    } catch (const std::bad_alloc&) {
+      // The old filter still holds every key, and an erase should work when memory is short.
+    }
+  }
+
+  [[gnu::noinline]] void renew_filter(std::size_t capacity) {
     Options options = filter_.options();
     options.capacity = capacity;
     filter_ = Filter(detail::keys_of(exact_), options);

@@ -19,6 +19,7 @@ template <class Cell, std::size_t kCellsWhenEmpty>
 struct FilterState {
   Options options_;
   std::size_t size_ = 0;
+  bool has_fixed_capacity_ = false;
   Buffer<Cell> cells_ = Buffer<Cell>::template zeros<kCellsWhenEmpty>();
 };
 
@@ -41,16 +42,40 @@ class FilterContainer : public Container<State> {
   }
 
  protected:
+  // Returns whether it was given a capacity, in its options or by reserve(). If it was, it keeps
+  // its size however many keys it is offered. If not, it keeps its rate.
+  bool has_fixed_capacity() const { return this->has_fixed_capacity_; }
+
   void set_options(std::size_t keys, const Options& options) {
     this->options_ = {checked_fpr(options.fpr), filter_capacity(keys, options), options.seed};
+    this->has_fixed_capacity_ = options.capacity != 0;
+  }
+
+  // Returns whether it was given no capacity, and holds as many keys as it was sized for.
+  bool is_outgrown() const { return !has_fixed_capacity() && this->size_ >= options().capacity; }
+
+  // Returns whether it must refuse keys that would take its cells to this rate. The allowance lets
+  // a filter that was built from its keys take a few percent more.
+  bool would_break_rate(double fpr) const {
+    constexpr double kAllowance = 1.25;
+    return !has_fixed_capacity() && fpr > kAllowance * options().fpr;
+  }
+
+  [[noreturn]] static void throw_full() {
+    throw std::length_error(
+        "the filter is too small for more keys at its false-positive rate; "
+        "build it with an Options::capacity that covers them all");
   }
 
   // A filter has no keys to move to a larger table, so it can grow only while it is empty.
   template <class Filter>
-  static void grow_empty(Filter& filter, std::size_t capacity) {
-    if (capacity <= filter.options().capacity) return;
-    if (!filter.empty()) throw std::length_error("a filter cannot grow once it holds keys");
-    filter = Filter({}, {filter.options().fpr, capacity, filter.options().seed});
+  void grow_empty(Filter& self, std::size_t capacity) {
+    if (capacity > options().capacity) {
+      if (!this->empty()) throw std::length_error("a filter cannot grow once it holds keys");
+      self = Filter({}, {options().fpr, capacity, options().seed});
+    } else if (capacity != 0 && this->empty()) {
+      this->has_fixed_capacity_ = true;
+    }
   }
 
   // It must be called before any change to the cells.
@@ -85,10 +110,17 @@ class FilterContainer : public Container<State> {
     file.require(is_valid_fpr(options.fpr) && this->cells_.size() > 0);
   }
 
+  // Filters that can insert save this too. A file of version 1 does not say whether
+  // its filter was given a capacity, and all filters of that time kept their size.
+  void write_is_fixed(FileWriter& file) const { file.number(has_fixed_capacity() ? 1 : 0); }
+  void read_is_fixed(FileReader& file) {
+    this->has_fixed_capacity_ = file.version() == 1 || file.number(0, 1) == 1;
+  }
+
  private:
   template <class Filter>
   [[gnu::noinline]] void own_cells(Filter& self) {
-    if (this->empty()) grow_empty(self, 1);
+    if (this->empty() && options().capacity == 0) self = Filter({}, options());
     this->cells_.own();
   }
 };
