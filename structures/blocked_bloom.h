@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "detail/argument_checks.h"
 #include "detail/growing_filter.h"
+#include "detail/hashing/hashed_lookups.h"
 #include "detail/hashing/key_hashes.h"
 #include "detail/hashing/line_for.h"
 #include "detail/hashing/mixing.h"
@@ -32,6 +34,8 @@ struct alignas(kCacheLine) BitLine {
 struct BlockedBloomState : FilterState<BitLine, 1> {
   Hasher hasher_{options_.seed};
   bool two_bits_ = false;
+  // It has one bit a word and has not grown, so a lookup needs only this one branch.
+  bool is_plain_ = true;
   GrowingFilter overflow_;
   std::size_t overflow_inserts_ = 0;  // This is the part of size_ that did not go to the lines.
 };
@@ -77,12 +81,7 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
   }
 
   // Returns true for every key that was added, and for a few others.
-  bool contains(KeyView key) const {
-    const std::uint64_t hash = hasher_(key);
-    if (has_grown()) [[unlikely]]
-      return is_in_either_part(hash);
-    return test<detail::CompiledSimd>(locate(hash, cells_.items()), two_bits_);
-  }
+  bool contains(KeyView key) const { return passes(hasher_(key)); }
 
   // Adds the key. It always returns true.
   bool insert(KeyView key) {
@@ -140,7 +139,7 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
   // Removes every key. It keeps its lines, and frees what it has grown by.
   void clear() {
     FilterContainer::clear();
-    overflow_ = {};
+    set_overflow({});
     overflow_inserts_ = 0;
   }
 
@@ -193,10 +192,11 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
     read_cells(file, kind(), detail::kOwnHash);
     hasher_ = Hasher(options_.seed);
     two_bits_ = file.number(1, 2) == 2;
+    is_plain_ = !two_bits_;
     read_is_fixed(file);
     if (has_fixed_capacity()) return;
     overflow_inserts_ = file.number(0, size_);
-    overflow_ = detail::GrowingFilter(file);
+    set_overflow(detail::GrowingFilter(file));
   }
 
   void write(detail::FileWriter& file) const {
@@ -210,6 +210,11 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
 
   bool has_grown() const { return overflow_.has_table(); }
 
+  void set_overflow(detail::GrowingFilter overflow) {
+    overflow_ = std::move(overflow);
+    is_plain_ = !two_bits_ && !has_grown();
+  }
+
   static Probe locate(std::uint64_t hash, std::span<const Line> lines) {
     return {&detail::line_for(hash, lines.data(), lines.size_bytes()), hash * detail::kRootTwo};
   }
@@ -222,16 +227,24 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
     return found;
   }
 
-  // It is kept out of line, so that it costs a filter that has not grown only a branch.
-  [[gnu::noinline, gnu::pure]] bool is_in_either_part(std::uint64_t hash) const {
-    const bool is_in_lines = test<detail::CompiledSimd>(locate(hash, cells_.items()), two_bits_);
-    return (has_grown() && overflow_.contains(hash)) || is_in_lines;
+  bool passes(std::uint64_t hash) const {
+    const Probe probe = locate(hash, cells_.items());
+    if (is_plain_) [[likely]]
+      return test<detail::CompiledSimd>(probe, false);
+    bool found = test<detail::CompiledSimd>(probe, two_bits_);
+    if (has_grown()) found |= is_in_overflow(hash);
+    return found;
+  }
+
+  // It is kept out of line, so that a loop over a plain filter keeps its registers.
+  [[gnu::noinline, gnu::pure]] bool is_in_overflow(std::uint64_t hash) const {
+    return overflow_.test(overflow_.locate(hash));
   }
 
   // Returns false if the key must go to the lines after all.
   [[gnu::noinline]] bool add_to_overflow(std::uint64_t hash) {
-    if (!is_in_either_part(hash)) {
-      if (!has_grown()) overflow_ = detail::GrowingFilter(options_.fpr);
+    if (!passes(hash)) {
+      if (!has_grown()) set_overflow(detail::GrowingFilter(options_.fpr));
       if (!overflow_.insert(hash)) return false;
     }
     ++overflow_inserts_;
@@ -251,24 +264,34 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
 
   template <class Simd, class Batch>
   MEMBERBENCH_INLINE void search(Batch keys, std::span<bool> found) const {
-    if (has_grown()) {
-      return lookup_pipeline<32>(
-          keys, found, hasher_,
-          [this](std::uint64_t hash) {
-            prefetch(locate(hash, cells_.items()).line);
-            overflow_.fetch(hash);
-          },
-          [this](std::string_view, std::uint64_t hash) { return is_in_either_part(hash); });
-    }
+    if (has_grown()) return search_both_parts<Simd>(keys, found);
     // Local copies of the members stay in registers, and each loop knows its number of bits.
-    const auto search_with = [&, hasher = hasher_,
-                              lines = cells_.items()](auto two_bits) MEMBERBENCH_INLINE {
-      lookup_pipeline(
-          keys, found, [=](std::string_view key) { return locate(hasher(key), lines); },
+    const auto search_with = [&, lines = cells_.items()](auto two_bits) MEMBERBENCH_INLINE {
+      detail::look_up_hashes<Simd>(
+          keys, found, hasher_, [=](std::uint64_t hash) { return locate(hash, lines); },
           [](Probe probe) { prefetch(probe.line); },
-          [=](std::string_view, Probe probe) { return test<Simd>(probe, two_bits); });
+          [=](Probe probe) { return test<Simd>(probe, two_bits); });
     };
     two_bits_ ? search_with(std::true_type()) : search_with(std::false_type());
+  }
+
+  template <class Simd, class Batch>
+  MEMBERBENCH_INLINE void search_both_parts(Batch keys, std::span<bool> found) const {
+    lookup_pipeline<32>(
+        keys, found,
+        [this](std::string_view key) {
+          const std::uint64_t hash = hasher_(key);
+          return std::pair(locate(hash, cells_.items()), overflow_.locate(hash));
+        },
+        [this](const auto& probes) {
+          prefetch(probes.first.line);
+          overflow_.fetch(probes.second);
+        },
+        [this](std::string_view, const auto& probes) {
+          bool is_found = test<Simd>(probes.first, two_bits_);
+          is_found |= overflow_.test(probes.second);
+          return is_found;
+        });
   }
 
   template <class Simd>
@@ -288,6 +311,7 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
     const double with_one = most_keys_per_line(fpr, false);
     const double with_two = most_keys_per_line(fpr, true);
     two_bits_ = with_two > with_one;
+    is_plain_ = !two_bits_;
     const double lines = static_cast<double>(options_.capacity) / std::max(with_one, with_two);
     cells_ = detail::Buffer<Line>(static_cast<std::size_t>(std::ceil(lines)));
   }

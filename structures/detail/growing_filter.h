@@ -35,6 +35,14 @@ namespace memberbench::detail {
 // 85% full. Two cache lines a lookup, read at once.
 class GrowingFilter {
  public:
+  struct Entry {
+    std::uint64_t bucket;
+    std::uint64_t bits;
+  };
+
+  // The two entries that could stand for a hash. It is valid until the next insert.
+  using Probe = std::array<Entry, 2>;
+
   // Makes a filter with no table, which only has_table(), memory_bytes() and write() work on.
   GrowingFilter() = default;
 
@@ -59,21 +67,18 @@ class GrowingFilter {
   bool has_table() const { return cells_.size() != 0; }
   std::size_t memory_bytes() const { return cells_.memory_bytes(); }
 
-  void fetch(std::uint64_t hash) const {
-    for (const Entry entry : entries_for(hash)) prefetch(&cells_[bit_of({entry.bucket, 0}) / 8]);
+  Probe locate(std::uint64_t hash) const {
+    Entry entry = split(hash);
+    entry.bits |= (reduce(hash * kGolden, largest_fingerprint()) + 1) << kTailBits | 1;
+    return {entry, moved(entry)};
   }
 
-  bool contains(std::uint64_t hash) const {
-    bool found = false;
-    for (const Entry wanted : entries_for(hash)) {
-#pragma GCC unroll 4
-      for (std::size_t slot = 0; slot < kCuckooSlots; ++slot) {
-        const std::uint64_t bits = get({wanted.bucket, slot});
-        found |= (bits ^ wanted.bits) <= end_of_tail(bits);
-      }
-    }
-    return found;
+  void fetch(const Probe& probe) const {
+    fetch_bucket(probe[0].bucket);
+    fetch_bucket(probe[1].bucket);
   }
+
+  bool test(const Probe& probe) const { return (matches(probe[0]) | matches(probe[1])) != 0; }
 
   // Adds a hash that it does not contain, and returns whether a slot could be freed for it. That
   // fails now and then in a table of a few buckets, and for hashes that were made to collide.
@@ -81,7 +86,7 @@ class GrowingFilter {
   bool insert(std::uint64_t hash) {
     if (keys_per_bucket() >= kMostKeysPerBucket) *this = doubled();
     cells_.own();
-    const auto [first, second] = entries_for(hash);
+    const auto [first, second] = locate(hash);
     const std::optional<Place> place = make_room(first.bucket, second.bucket);
     if (!place) return false;
     put(*place, place->bucket == first.bucket ? first.bits : second.bits);
@@ -97,16 +102,12 @@ class GrowingFilter {
  private:
   using Place = CuckooPlace<std::uint64_t>;
 
-  struct Entry {
-    std::uint64_t bucket;
-    std::uint64_t bits;
-  };
-
   static constexpr unsigned kTailBits = 8;
   static constexpr std::uint64_t kTailMask = 0xff;
   static constexpr std::uint64_t kFirstOfTail = 0x80;  // A tail of just this has no address bits.
   // With a shorter fingerprint, a bucket has too few partners for a large table to fill.
   static constexpr unsigned kLeastWidth = kTailBits + 5;
+  static constexpr unsigned kWidestInAWord = 16;
   static constexpr unsigned kFirstBucketBits = 4;
   static constexpr unsigned kMostBucketBits = 47;
   // Entries that went to both halves of a bucket are not counted. At 100M keys they fill 5% more.
@@ -152,18 +153,41 @@ class GrowingFilter {
             entry.bits ^ (difference.bits & ~end_of_tail(entry.bits))};
   }
 
-  std::array<Entry, 2> entries_for(std::uint64_t hash) const {
-    Entry entry = split(hash);
-    entry.bits |= (reduce(hash * kGolden, largest_fingerprint()) + 1) << kTailBits | 1;
-    return {entry, moved(entry)};
-  }
-
   std::uint64_t bit_of(Place place) const {
     return (place.bucket * kCuckooSlots + place.slot) * width_;
   }
 
-  std::uint64_t get(Place place) const {
-    return load<std::uint64_t>(&cells_[bit_of(place) / 8]) >> bit_of(place) % 8 & entry_mask();
+  // A bucket may span two cache lines.
+  void fetch_bucket(std::uint64_t bucket) const {
+    prefetch(&cells_[bit_of({bucket, 0}) / 8]);
+    prefetch(&cells_[bit_of({bucket + 1, 0}) / 8]);
+  }
+
+  std::uint64_t bits_from(Place place) const {
+    return load<std::uint64_t>(&cells_[bit_of(place) / 8]) >> bit_of(place) % 8;
+  }
+
+  std::uint64_t get(Place place) const { return bits_from(place) & entry_mask(); }
+
+  // Returns zero unless an entry of the bucket agrees with the wanted one up to the end of its
+  // tail.
+  std::uint64_t matches(Entry wanted) const {
+    if (width_ > kWidestInAWord) {
+      std::uint64_t count = 0;
+      for (std::size_t slot = 0; slot < kCuckooSlots; ++slot) {
+        const std::uint64_t bits = get({wanted.bucket, slot});
+        count += (bits ^ wanted.bits) <= end_of_tail(bits);
+      }
+      return count;
+    }
+    // This does the same for all four at once. `ones` has the lowest bit of each entry.
+    const std::uint64_t two_ones = 1 | std::uint64_t{1} << width_;
+    const std::uint64_t ones = two_ones | two_ones << 2 * width_;
+    const std::uint64_t bits = bits_from({wanted.bucket, 0});
+    const std::uint64_t ends = (bits ^ ((bits | ones << kTailBits) - ones)) & ones * kTailMask;
+    const std::uint64_t differences = (bits ^ wanted.bits * ones) & ~ends;
+    // Subtracting 1 from each entry borrows only from one that is zero.
+    return (differences - ones) & ~differences & ones << (width_ - 1);
   }
 
   void put(Place place, std::uint64_t bits) {

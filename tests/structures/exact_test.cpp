@@ -103,6 +103,50 @@ TEST(TwoTier, StaysExactAfterItsFilterFillsUp) {
   }
 }
 
+template <class Filter>
+class TwoTiers : public testing::Test {};
+using FirstTiers = testing::Types<BlockedBloom, Bloom, CuckooFilter>;
+TYPED_TEST_SUITE(TwoTiers, FirstTiers, );
+
+TYPED_TEST(TwoTiers, RenewAFilterThatIsFull) {
+  const Strings keys = numbered("key", 10'000);
+  for (const std::size_t capacity : {0, 200}) {
+    TwoTier<TypeParam, Trie> set({}, {.capacity = capacity, .seed = 1});
+    for (const std::string& key : keys) ASSERT_TRUE(set.insert(key));
+    EXPECT_EQ(count_found(set.filter(), keys), keys.size());
+    EXPECT_LT(count_found(set.filter(), numbered("absent", 10'000)), 150);
+    EXPECT_LE(set.filter().options().capacity, 2 * keys.size());
+  }
+}
+
+TYPED_TEST(TwoTiers, RenewAFilterThatIsStale) {
+  const Strings keys = numbered("key", 20'000);
+  TwoTier<TypeParam, Trie> set({}, {.capacity = 4000, .seed = 1});
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    ASSERT_TRUE(set.insert(keys[i]));
+    ASSERT_TRUE(i < 1000 || set.erase(keys[i - 1000]));
+  }
+  EXPECT_EQ(count_found(set, keys), 1000);
+  EXPECT_LT(count_found(set.filter(), keys), 2100);
+  EXPECT_EQ(set.filter().options().capacity, 4000);
+
+  set = TwoTier<TypeParam, Trie>(keys, {.seed = 1});
+  for (const std::string& key : keys) ASSERT_TRUE(set.erase(key));
+  EXPECT_LT(count_found(set.filter(), keys), 5100);
+}
+
+TEST(TwoTier, BypassesAFullFilterThatItCannotRenew) {
+  struct Unlisted : Trie {
+    using Trie::Trie;
+    void for_each() = delete;
+  };
+  const Strings keys = numbered("key", 1000);
+  TwoTier<Bloom, Unlisted> set({}, {.seed = 1});
+  for (const std::string& key : keys) ASSERT_TRUE(set.insert(key));
+  EXPECT_LT(set.filter().size(), keys.size());
+  EXPECT_EQ(count_found(set, keys), keys.size());
+}
+
 TEST(TwoTier, DoesNotEraseAFalsePositiveFromItsFilter) {
   const Strings keys = numbered("key", 1000);
   TwoTier<CuckooFilter, PackedSet> set(views(keys), {.fpr = 0.1, .seed = 1});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "keys.h"
 #include "structures/binary_fuse.h"
@@ -84,6 +85,209 @@ TEST(Filters, GiveTheSameAnswersOnEveryInstructionSet) {
   EXPECT_EQ(sum_of_false_positives<BlockedBloom>(0.0001), 382'242);
   EXPECT_EQ(sum_of_false_positives<CuckooFilter>(0.01), 35'789'830);
   EXPECT_EQ(sum_of_false_positives<BinaryFuse>(0.01), 38'646'177);
+}
+
+// Returns how many of the `count` integers from `first` on pass, and checks the batch call too.
+std::size_t count_passing(const BlockedBloom& filter, std::uint64_t first, std::size_t count) {
+  std::vector<std::uint64_t> ids(count);
+  std::iota(ids.begin(), ids.end(), first);
+  const auto found = std::make_unique<bool[]>(count);
+  filter.contains_batch(ids, {found.get(), count});
+  EXPECT_TRUE(std::ranges::all_of(
+      ids, [&](std::uint64_t id) { return filter.contains(id) == found[id - first]; }));
+  return static_cast<std::size_t>(std::count(found.get(), found.get() + count, true));
+}
+
+BlockedBloom grown_to(std::uint64_t size, const Options& options) {
+  BlockedBloom filter({}, options);
+  for (std::uint64_t id = 0; id < size; ++id) filter.insert(id);
+  return filter;
+}
+
+constexpr std::uint64_t kAbsent = std::uint64_t{1} << 40;
+
+// By the last size, the oldest entries have used up their tails.
+TEST(BlockedBloom, KeepsItsRateAsItGrows) {
+  for (const double fpr : {0.5, 0.01, 0.005, 0.001, kMinFpr}) {
+    for (const std::size_t size : {100, 200, 3000, 100'000}) {
+      const BlockedBloom filter = grown_to(size, {.fpr = fpr, .seed = size});
+      ASSERT_EQ(count_passing(filter, 0, size), size) << fpr;
+      EXPECT_EQ(filter.size(), size);
+      const double measured = static_cast<double>(count_passing(filter, kAbsent, 100'000)) / 1e5;
+      EXPECT_LT(measured, 2 * fpr) << size;
+      EXPECT_NEAR(measured, filter.expected_fpr(), fpr / 4) << fpr << " " << size;
+    }
+  }
+}
+
+TEST(BlockedBloom, GrowsInUnderThreeTimesTheMemoryOfOneSizedInAdvance) {
+  double sum_of_ratios = 0;
+  for (std::size_t size = 10'000; size < 20'000; size += 1000) {
+    sum_of_ratios += static_cast<double>(grown_to(size, {.seed = 1}).memory_bytes()) /
+                     static_cast<double>(BlockedBloom({}, {.capacity = size}).memory_bytes());
+  }
+  EXPECT_GT(sum_of_ratios / 10, 1);
+  EXPECT_LT(sum_of_ratios / 10, 3);
+}
+
+TEST(BlockedBloom, GrowsFromItsKeysAndAfterItIsOpened) {
+  const Strings keys = numbered("key", 5000);
+  BlockedBloom original(keys, {.seed = 1});
+  for (std::uint64_t first = 0; first < 30'000; first += 10'000) {
+    const std::vector<std::byte> bytes = original.to_bytes();
+    BlockedBloom opened = BlockedBloom::open(bytes);
+    EXPECT_EQ(count_passing(opened, 0, first), first);
+    for (std::uint64_t id = first; id < first + 10'000; ++id) {
+      original.insert(id);
+      opened.insert(id);
+    }
+    EXPECT_EQ(opened.to_bytes(), original.to_bytes());
+    EXPECT_EQ(count_found(opened, keys), keys.size());
+  }
+  EXPECT_LT(count_passing(original, kAbsent, 50'000), 1000);
+  original.clear();
+  EXPECT_EQ(count_passing(original, 0, 30'000), 0);
+  EXPECT_EQ(original.memory_bytes(), BlockedBloom(keys).memory_bytes());
+}
+
+TEST(BlockedBloom, DoesNotGrowForRepeats) {
+  BlockedBloom filter = grown_to(1000, {.seed = 1});
+  const std::size_t bytes = filter.memory_bytes();
+  for (std::uint64_t i = 0; i < 20'000; ++i) filter.insert(i % 1000);
+  EXPECT_EQ(filter.memory_bytes(), bytes);
+  EXPECT_LT(filter.expected_fpr(), 0.01);
+}
+
+TEST(BlockedBloom, KeepsKeysThatWereMadeToCollideInItsOverflow) {
+  BlockedBloom filter = grown_to(100, {.fpr = 0.05, .seed = 1});
+  const std::size_t bytes = filter.memory_bytes();
+  const detail::GrowingFilter table(0.05);
+  const auto bucket_and_fingerprint = [&](std::uint64_t id) {
+    const auto entry = table.locate(Hasher(1)(KeyView(id)))[0];
+    return std::pair(entry.bucket, entry.bits >> 8);
+  };
+  std::vector<std::uint64_t> colliding;
+  for (std::uint64_t id = kAbsent; colliding.size() < 30; ++id) {
+    if (bucket_and_fingerprint(id) == bucket_and_fingerprint(0)) colliding.push_back(id);
+  }
+  for (const std::uint64_t id : colliding) filter.insert(id);
+  for (const std::uint64_t id : colliding) EXPECT_TRUE(filter.contains(id));
+  EXPECT_EQ(filter.memory_bytes(), bytes);
+}
+
+TEST(BlockedBloom, MergesOnlyWhatIsInLines) {
+  BlockedBloom grown = grown_to(1000, {.seed = 1});
+  BlockedBloom small({"ann"}, {.seed = 1});
+  EXPECT_THROW(small.merge(grown), std::invalid_argument);
+  grown.merge(small);
+  EXPECT_TRUE(grown.contains("ann"));
+  EXPECT_EQ(count_passing(grown, 0, 1000), 1000);
+}
+
+TEST(BlockedBloom, IsSafeToUseIfItsOverflowIsForged) {
+  Random random(1);
+  const std::vector<std::byte> genuine = grown_to(190, {.seed = 1}).to_bytes();
+  int accepted = 0;
+  for (int i = 0; i < 3000; ++i) {
+    std::vector<std::byte> bytes = genuine;
+    const std::size_t at = bytes.size() - 1 - random.below(400);
+    std::fill_n(&bytes[at], std::min<std::size_t>(bytes.size() - at, i % 2 == 0 ? 1 : 200),
+                static_cast<std::byte>(random.below(256)));
+    const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    detail::store(&bytes[offsetof(detail::FileHeader, checksum)],
+                  xxh3(text.substr(detail::kChecksummedFrom)));
+    try {
+      BlockedBloom filter = BlockedBloom::open(bytes);
+      ++accepted;
+      for (std::uint64_t id = 0; id < 300; ++id) filter.insert(id);
+      ASSERT_EQ(count_passing(filter, 0, 300), 300);
+      ASSERT_LT(filter.memory_bytes(), 10'000);
+    } catch (const FileError&) {
+      // That is a right answer too.
+    }
+  }
+  EXPECT_GT(accepted, 100);
+}
+
+// With AVX-512, most of these are hashed eight at a time. Each key has an allocation of its own
+// length, so that a sanitizer sees any read beyond it.
+TEST(BlockedBloom, AnswersInBatchAsSinglyAtEveryLengthAndCount) {
+  Random random(1);
+  std::vector<std::vector<char>> keys(3000);
+  std::vector<std::string_view> all;
+  for (std::vector<char>& key : keys) {
+    key.resize(random.percent(95) ? random.below(20) : 250 + random.below(30));
+    for (char& byte : key) byte = static_cast<char>(random.percent(20) ? 255 : random.below(256));
+    all.emplace_back(key.data(), key.size());
+  }
+  for (const double fpr : {0.01, 1e-6}) {
+    const BlockedBloom filter(Keys(all).first(1500), {.fpr = fpr, .seed = 1});
+    for (const std::size_t count : {1, 127, 128, 129, 191, 192, 200, 2000}) {
+      const Keys batch = Keys(all).subspan(1500 - count / 2, count);
+      const auto found = std::make_unique<bool[]>(count);
+      filter.contains_batch(batch, {found.get(), count});
+      for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(found[i], filter.contains(batch[i])) << i;
+    }
+  }
+}
+
+template <class Filter>
+class FiltersThatCannotGrow : public testing::Test {};
+using CannotGrow = testing::Types<Bloom, CountingBloom, CuckooFilter>;
+TYPED_TEST_SUITE(FiltersThatCannotGrow, CannotGrow, );
+
+TYPED_TEST(FiltersThatCannotGrow, ThrowRatherThanBreakTheirRate) {
+  const Strings keys = numbered("key", 4000);
+  for (const std::size_t built_from : {0, 2000}) {
+    const std::vector<std::byte> saved =
+        TypeParam(Keys(views(keys)).first(built_from), {.seed = 1}).to_bytes();
+    TypeParam filter = TypeParam::open(saved);
+    std::size_t held = built_from;
+    std::vector<std::byte> before;
+    const auto fill = [&] {
+      for (; held < keys.size(); ++held) {
+        before = filter.to_bytes();
+        ASSERT_TRUE(filter.insert(keys[held]));
+      }
+    };
+    EXPECT_THROW(fill(), std::length_error);
+    EXPECT_EQ(filter.to_bytes(), before);
+    EXPECT_GT(held, filter.options().capacity);
+    EXPECT_LT(count_found(filter, numbered("absent", 20'000)), 400);
+  }
+}
+
+TEST(CuckooFilter, RefusesTheNinthCopyWithoutThrowing) {
+  CuckooFilter filter(numbered("key", 200), {.seed = 1});
+  for (int i = 0; i < 8; ++i) ASSERT_TRUE(filter.insert("again"));
+  EXPECT_FALSE(filter.insert("again"));
+}
+
+template <class Filter>
+class BloomFilters : public testing::Test {};
+using AllBloomFilters = testing::Types<Bloom, CountingBloom, BlockedBloom>;
+TYPED_TEST_SUITE(BloomFilters, AllBloomFilters, );
+
+TYPED_TEST(BloomFilters, KeepTheirSizeIfGivenACapacity) {
+  TypeParam reserved;
+  reserved.reserve(100);
+  const std::vector<std::byte> saved = TypeParam({}, {.capacity = 100}).to_bytes();
+  const auto frozen = std::filesystem::path(__FILE__).parent_path() / "frozen";
+  for (TypeParam filter : {TypeParam({}, {.capacity = 200}), reserved, TypeParam::open(saved),
+                           TypeParam::open(frozen / (TypeParam::kind() + ".mbs"))}) {
+    EXPECT_TRUE(filter.has_fixed_capacity());
+    const std::size_t bytes = filter.memory_bytes();
+    for (std::uint64_t id = 0; id < 3000; ++id) ASSERT_TRUE(filter.insert(id));
+    EXPECT_EQ(filter.memory_bytes(), bytes);
+    EXPECT_GT(filter.expected_fpr(), 0.5);
+  }
+}
+
+TYPED_TEST(BloomFilters, RefuseAMergeThatWouldBreakTheirRate) {
+  TypeParam filter(numbered("key", 1000), {.seed = 1});
+  filter.merge(TypeParam({"ann"}, filter.options()));
+  EXPECT_THROW(filter.merge(TypeParam(numbered("other", 1000), {.seed = 1})), std::length_error);
+  EXPECT_EQ(filter.size(), 1001);
 }
 
 TEST(Bloom, HasTheTextbookShape) {

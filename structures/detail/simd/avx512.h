@@ -3,7 +3,9 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <string_view>
 
+#include "../hashing/mixing.h"
 #include "avx2.h"
 #include "intrinsics.h"
 
@@ -18,6 +20,8 @@ namespace memberbench::detail {
 //
 // The forms with a mask of all ones stand for the plain ones, about which GCC 12 warns falsely.
 struct Avx512 : Avx2 {
+  static constexpr bool kHashesVectors = true;
+
   static unsigned rank_among_15(const void* integers, std::int32_t value) {
     const unsigned at_most = _mm512_mask_cmple_epi32_mask(0x7fff, _mm512_loadu_si512(integers),
                                                           _mm512_set1_epi32(value));
@@ -72,7 +76,60 @@ struct Avx512 : Avx2 {
         _mm512_loadu_si512(line));
   }
 
+  // Writes what a Hasher with these secrets gives for each of eight keys that has 4 to 16 bytes.
+  // Returns a bit for each other key, whose hash is left wrong.
+  template <class Batch>
+  static std::uint64_t hash_eight(Batch keys, Words secrets, std::uint64_t* hashes) {
+    const auto size = [&](std::size_t i) { return std::string_view(keys[i]).size(); };
+    const Lanes sizes{size(0), size(1), size(2), size(3), size(4), size(5), size(6), size(7)};
+    // Each half of a lane says where one of a key's four_pieces() starts.
+    const Lanes step = sizes >> 3 << 2;
+    const auto low_starts = reinterpret_cast<__m512i>(step << 32);
+    const auto high_starts = reinterpret_cast<__m512i>((sizes - step - 4) | (sizes - 4) << 32);
+    const __m512i even = pieces_of(keys[0], keys[2], keys[4], keys[6],
+                                   _mm512_maskz_unpacklo_epi64(0xff, low_starts, high_starts));
+    const __m512i odd = pieces_of(keys[1], keys[3], keys[5], keys[7],
+                                  _mm512_maskz_unpackhi_epi64(0xff, low_starts, high_starts));
+    const auto low = reinterpret_cast<Lanes>(_mm512_maskz_unpacklo_epi64(0xff, even, odd));
+    const auto high = reinterpret_cast<Lanes>(_mm512_maskz_unpackhi_epi64(0xff, even, odd));
+    const Lanes quick = fold_lanes(low ^ secrets.low, high ^ secrets.high);
+    _mm512_storeu_si512(hashes,
+                        reinterpret_cast<__m512i>(fold_lanes(quick ^ sizes, Lanes{} + kGolden)));
+    return _mm512_cmpgt_epu64_mask(reinterpret_cast<__m512i>(sizes - 4), _mm512_set1_epi64(12));
+  }
+
  private:
+  using Lanes = std::uint64_t __attribute__((vector_size(64)));
+
+  // Returns four 4-byte pieces from the first 16 bytes of each of four keys.
+  static __m512i pieces_of(std::string_view a, std::string_view b, std::string_view c,
+                           std::string_view d, __m512i starts) {
+    const auto bytes_of = [](std::string_view key) {
+      return _mm_maskz_loadu_epi8(first_bytes(key.size()), key.data());
+    };
+    __m512i bytes = _mm512_castsi128_si512(bytes_of(a));
+    bytes = _mm512_inserti32x4(bytes, bytes_of(b), 1);
+    bytes = _mm512_inserti32x4(bytes, bytes_of(c), 2);
+    bytes = _mm512_inserti32x4(bytes, bytes_of(d), 3);
+    const __m512i each_start_four_times =
+        _mm512_shuffle_epi8(starts, _mm512_set4_epi32(0x0c0c0c0c, 0x08080808, 0x04040404, 0));
+    return _mm512_shuffle_epi8(
+        bytes, _mm512_add_epi8(each_start_four_times, _mm512_set1_epi32(0x03020100)));
+  }
+
+  // Does fold() in each lane, by long multiplication with digits of 32 bits.
+  static Lanes fold_lanes(Lanes a, Lanes b) {
+    const auto times = [](Lanes x, Lanes y) {
+      return reinterpret_cast<Lanes>(
+          _mm512_maskz_mul_epu32(0xff, reinterpret_cast<__m512i>(x), reinterpret_cast<__m512i>(y)));
+    };
+    const Lanes lowest = times(a, b);
+    const Lanes partial = times(a >> 32, b) + (lowest >> 32);
+    const Lanes middle = times(a, b >> 32) + (partial & UINT32_MAX);
+    const Lanes high = times(a >> 32, b >> 32) + (partial >> 32) + (middle >> 32);
+    return high ^ (middle << 32 | (lowest & UINT32_MAX));
+  }
+
   // A load under this mask touches no later byte, even on a page that is not mapped.
   static __mmask16 first_bytes(std::size_t count) {
     return static_cast<__mmask16>(_bzhi_u32(~0U, static_cast<unsigned>(count)));

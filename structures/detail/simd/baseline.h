@@ -12,6 +12,9 @@ namespace memberbench::detail {
 // The vector operations that the structures use, in instructions that every CPU of the architecture
 // has: SSE2 on x86-64, and NEON on AArch64.
 struct Baseline {
+  // It says whether there is a hash_eight(), which pays only with AVX-512's loads under a mask.
+  static constexpr bool kHashesVectors = false;
+
   // Bit i of the result is set where bytes[i] == wanted, for i below 32.
   static std::uint32_t match_32(const void* bytes, std::uint8_t wanted) {
     const auto* halves = static_cast<const char*>(bytes);
