@@ -195,7 +195,7 @@ class BlockedBloom : public detail::FilterContainer<detail::BlockedBloomState>,
     is_plain_ = !two_bits_;
     read_is_fixed(file);
     if (has_fixed_capacity()) return;
-    overflow_inserts_ = file.number(0, size_);
+    overflow_inserts_ = file.number();
     set_overflow(detail::GrowingFilter(file));
   }
 
