@@ -47,6 +47,9 @@ class Hasher {
     return detail::fold(words.low ^ low_secret_, words.high ^ high_secret_);
   }
 
+  // Returns what quick() xors the words with, for code that hashes several keys in one vector.
+  detail::Words secrets() const { return {low_secret_, high_secret_}; }
+
  private:
   std::uint64_t of_short_key(std::string_view key) const {
     return detail::fold(quick(detail::short_key_words(key.data(), key.size())) ^ key.size(),

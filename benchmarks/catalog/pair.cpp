@@ -85,7 +85,10 @@ ConfiguredContender pair_of(const ConfiguredContender& filter, const ConfiguredC
   if (!filter.is_available() || !exact.is_available()) return pair;
 
   pair.make = [filter, exact](Keys keys, Options options, const Parameters& /*none*/) {
-    std::unique_ptr<Subject> first = filter.build(keys, options);
+    // A pair cannot renew its filter. With a capacity, churn neither grows it nor makes it refuse.
+    Options of_filter = options;
+    of_filter.capacity = std::max(options.capacity, keys.size());
+    std::unique_ptr<Subject> first = filter.build(keys, of_filter);
     if (!exact.needs_capacity()) options.capacity = 0;
     return std::make_unique<PairSubject>(std::move(first), exact.build(keys, options));
   };

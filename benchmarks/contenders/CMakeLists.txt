@@ -2,6 +2,7 @@ include(Contender)
 
 contender(bloom filter DEFAULT ABOUT "The textbook Bloom filter")
 contender(blocked_bloom filter TYPE BlockedBloom DEFAULT ABOUT "A Bloom filter that reads one cache line a lookup")
+contender(ribbon_filter filter TYPE RibbonFilter DEFAULT ABOUT "The smallest filter, which cannot change once it is built")
 contender(binary_fuse filter TYPE BinaryFuse DEFAULT ABOUT "A small filter that cannot change once it is built")
 contender(cuckoo_filter filter TYPE CuckooFilter ABOUT "A filter of fingerprints, which can erase")
 contender(counting_bloom filter TYPE CountingBloom ABOUT "A Bloom filter of counters, which can erase")

@@ -44,7 +44,11 @@ void use(S set) {
       std::count(found.get(), found.get() + keys.size(), true);
   if constexpr (Insertable<S>) {
     for (const std::string& key : keys) {
-      set.insert(key + "+");
+      try {
+        set.insert(key + "+");
+      } catch (const std::length_error&) {
+        if (S::exact) throw;  // A filter that was given no capacity may be full.
+      }
       if constexpr (Erasable<S>) set.erase(key);
     }
   }

@@ -10,13 +10,15 @@
 #include "structures/counting_bloom.h"
 #include "structures/cuckoo_filter.h"
 #include "structures/hash.h"
+#include "structures/ribbon_filter.h"
 
 namespace memberbench::test {
 namespace {
 
 template <class Filter>
 class Filters : public testing::Test {};
-using AllFilters = testing::Types<Bloom, BlockedBloom, CountingBloom, CuckooFilter, BinaryFuse>;
+using AllFilters =
+    testing::Types<Bloom, BlockedBloom, CountingBloom, CuckooFilter, BinaryFuse, RibbonFilter>;
 TYPED_TEST_SUITE(Filters, AllFilters, );
 
 TYPED_TEST(Filters, RefuseAnImpossibleRate) {
@@ -85,6 +87,8 @@ TEST(Filters, GiveTheSameAnswersOnEveryInstructionSet) {
   EXPECT_EQ(sum_of_false_positives<BlockedBloom>(0.0001), 382'242);
   EXPECT_EQ(sum_of_false_positives<CuckooFilter>(0.01), 35'789'830);
   EXPECT_EQ(sum_of_false_positives<BinaryFuse>(0.01), 38'646'177);
+  EXPECT_EQ(sum_of_false_positives<RibbonFilter>(0.01), 48'294'298);
+  EXPECT_EQ(sum_of_false_positives<RibbonFilter>(0.0001), 585'953);
 }
 
 // Returns how many of the `count` integers from `first` on pass, and checks the batch call too.

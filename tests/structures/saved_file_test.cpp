@@ -218,7 +218,7 @@ TEST_F(Files, HoldNothingOfAnErasedKey) {
   check(RadixTrie(varied_keys("key", 100)));
 }
 
-TEST_F(Files, RememberThatAFilterIsBypassed) {
+TEST_F(Files, HoldAFilterThatWasRenewed) {
   using Pair = TwoTier<CuckooFilter, PackedSet>;
   const Strings keys = numbered("key", 1000);
   Pair set;

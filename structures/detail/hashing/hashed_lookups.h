@@ -35,7 +35,7 @@ bool starts_with_short_keys(Batch keys) {
 template <class Simd, class Batch, class Fetch, class Finish>
 MEMBERBENCH_INLINE inline void look_up_in_vectors(Batch keys, bool* found, Hasher hasher,
                                                   Fetch fetch, Finish finish) {
-  const auto secrets = std::bit_cast<Words>(hasher);  // They are all that a Hasher holds.
+  const Words secrets = hasher.secrets();
   alignas(kCacheLine) std::array<std::array<std::uint64_t, kKeysPerBlock>, 4> ring;
   const std::size_t blocks = keys.size() / kKeysPerBlock;
   for (std::size_t round = 0; round < blocks + 2; ++round) {

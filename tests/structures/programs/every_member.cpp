@@ -53,6 +53,13 @@ void use(S set, const Strings& keys) {
   if constexpr (Insertable<S>) {
     for (std::size_t i = 0; i < 2000; ++i) set.insert("more" + keys[i]);
   }
+  if constexpr (std::is_same_v<S, BlockedBloom>) {
+    set.insert_concurrently("ann");
+    require(set.contains_concurrently("ann"));
+    S growing;
+    for (const std::string& key : keys) growing.insert(key);
+    require(growing.contains(keys.back()));
+  }
   if constexpr (Erasable<S>) require(set.erase(keys.back()));
   if constexpr (requires { set.shrink_to_fit(); }) set.shrink_to_fit();
   if constexpr (requires { set.reserve(1); }) set.reserve(1);
@@ -68,7 +75,7 @@ void OWN(int index, const void* set, const Strings& keys) {
   int each = 0;
   AllStructures<EachType>::visit([&]<class S>() {
     if (set == nullptr) {
-      const S built(keys);
+      const S built(keys, {.capacity = S::exact ? 0 : keys.size() + 2000});
       OTHER(each, &built, keys);
     } else if (each == index) {
       use(*static_cast<const S*>(set), keys);

@@ -67,6 +67,12 @@ void write_all(const fs::path& folder) {
   for (const std::size_t stem : {20, 40, 90})
     write<PackedSet>(folder, "-table-" + std::to_string(stem), 320, {.seed = 3},
                      std::string(stem, 's'));
+  if (const fs::path path = folder / "blocked_bloom-grown.mbs"; !fs::exists(path)) {
+    BlockedBloom grown({}, {.seed = 5});
+    for (const std::string& key : keys(10'000)) grown.insert(key);
+    grown.save(path);
+    std::ofstream(fs::path(path).replace_extension(".answers")) << answers_of(grown);
+  }
   // With more keys, long ones have tables too, and single bytes or pairs of them have codes.
   write<CompactSet>(folder, "-large", 12'000, {.seed = 4});
   write<CompactSet>(folder, "-tags", 320, {.seed = 4}, "a stem that makes the keys long");
