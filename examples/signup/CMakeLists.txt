@@ -10,5 +10,6 @@ else()
   find_package(memberbench REQUIRED)
 endif()
 
+find_package(Threads REQUIRED)
 add_executable(signup signup.cpp)
-target_link_libraries(signup PRIVATE memberbench::structures)
+target_link_libraries(signup PRIVATE memberbench::structures Threads::Threads)
