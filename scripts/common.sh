@@ -11,7 +11,7 @@ suite_packages=(
   g++ cmake ninja-build git
   libabsl-dev libarchive-dev libbenchmark-dev libcli11-dev libcsv-dev libfmt-dev libicu-dev libxxhash-dev
   libsimdjson-dev nlohmann-json3-dev robin-map-dev
-  libbloom-dev libhat-trie-dev libjudy-dev libleveldb-dev libmarisa-dev
+  libbloom-dev libcuckoo-dev libhat-trie-dev libjudy-dev libleveldb-dev libmarisa-dev libtbb-dev
   libhiredis-dev libmemcached-dev libmongoc-dev libpq-dev libsqlite3-dev liburiparser-dev pkg-config
   python3-fastjsonschema python3-jinja2 python3-matplotlib
 )

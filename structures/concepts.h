@@ -55,6 +55,13 @@ concept PrefixSearch = Searchable<S> && requires(const S& s, std::string_view pr
 template <class S>
 concept ConcurrentReads = Searchable<S> && std::bool_constant<S::concurrent_reads>::value;
 
+// A type with `static constexpr bool concurrent_writes = true` promises that any threads may call
+// contains(), insert() and erase() at once. A key whose insert has returned is found by every
+// thread until it is erased. If the type is exact, just one of the threads that insert a new key
+// gets true.
+template <class S>
+concept ConcurrentWrites = Insertable<S> && std::bool_constant<S::concurrent_writes>::value;
+
 // expected_fpr() returns the false-positive rate that theory gives for what the filter holds now.
 template <class S>
 concept HasFprTheory = Searchable<S> && requires(const S& s) {

@@ -33,6 +33,7 @@ struct Capability {
 };
 
 inline constexpr std::string_view kEitherTier = "(either tier's will do)";
+inline constexpr std::string_view kNoPairHasIt = "(no filter will do)";
 
 // A new capability is a concept in structures/concepts.h, a row here, and its loop in SubjectOf.
 // clang-format off
@@ -51,6 +52,10 @@ inline constexpr std::array kCapabilitiesOf{
     Capability{"threads", "static constexpr bool concurrent_reads", "threads",
                ConcurrentReads<S>, requires { &S::concurrent_reads; } &&
                    !requires { std::bool_constant<S::concurrent_reads>(); }},
+    // A pair changes its tiers one after the other, and another thread could come between the two.
+    Capability{"writers", "static constexpr bool concurrent_writes, beside an insert", kNoPairHasIt,
+               ConcurrentWrites<S>, requires { &S::concurrent_writes; } &&
+                   !requires { requires !std::bool_constant<S::concurrent_writes>::value; }},
     Capability{"save", "void save(const std::filesystem::path&) const, beside a static open(path) "
                        "that returns the type itself", "save",
                Saveable<S>, requires { &S::save; } || requires { S::open(std::filesystem::path()); }},

@@ -86,7 +86,8 @@ ConfiguredContender pair_of(const ConfiguredContender& filter, const ConfiguredC
 
   pair.make = [filter, exact](Keys keys, Options options, const Parameters& /*none*/) {
     std::unique_ptr<Subject> first = filter.build(keys, options);
-    if (!exact.needs_capacity()) options.capacity = 0;
+    // An exact tier that starts empty must grow, as it would without the filter.
+    if (keys.empty() && !exact.needs_capacity()) options.capacity = 0;
     return std::make_unique<PairSubject>(std::move(first), exact.build(keys, options));
   };
   return pair;

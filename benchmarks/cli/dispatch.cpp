@@ -93,10 +93,11 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
   add_list(app, "--workloads", bench.workloads,
            fmt::format("{}, or all; the first three by default", fmt::join(kWorkloadNames, ", ")));
   add_list(app, "--modes", bench.modes, "serial, loop, batch; all by default");
-  add_list(app, "--threads", bench.threads, "Numbers of concurrent readers",
+  add_list(app, "--threads", bench.threads,
+           "Numbers of threads that read at once, or that write in signup",
            between(1, 1024, "a number of threads from 1 to 1024"));
   add_value(app, "--hit-rate", "P", settings.hit_rate,
-            "The share of present keys in mixed, zipf and churn", share());
+            "The share of present keys in mixed, zipf, churn and signup", share());
   add_value(app, "--repetitions", "N", settings.repetitions, "Rounds of timing",
             between(1, 10000, "a number from 1 to 10000"));
   add_value(app, "--pass-seconds", "S", settings.pass_seconds,

@@ -16,6 +16,10 @@ contender(absl_arena_set hash ABOUT "Abseil's Swiss table of 32-bit offsets into
 contender(boost_flat_set hash ABOUT "boost::unordered_flat_set of std::string, or of fixed-width keys" HEADER boost/unordered/unordered_flat_set.hpp INSTALL libboost1.81-dev)
 contender(tsl_robin_set hash DEFAULT ABOUT "Robin Hood hashing: tsl::robin_set of std::string, or of fixed-width keys")
 contender(std_unordered_set hash DEFAULT ABOUT "std::unordered_set of std::string")
+contender(absl_sharded_set hash ABOUT "Abseil's Swiss tables of std::string, each behind a spin lock")
+contender(boost_concurrent_set hash ABOUT "boost::concurrent_flat_set of std::string" HEADER boost/unordered/concurrent_flat_set.hpp INSTALL "Boost 1.84 or later")
+contender(libcuckoo hash ABOUT "libcuckoo's concurrent cuckoo table of std::string" HEADER libcuckoo/cuckoohash_map.hh INSTALL libcuckoo-dev)
+contender(tbb_hash_map hash ABOUT "oneTBB's concurrent_hash_map of std::string" HEADER oneapi/tbb/concurrent_hash_map.h LIBRARY tbb INSTALL libtbb-dev)
 
 contender(static_tree ordered TYPE StaticTree DEFAULT ABOUT "A 16-way search tree that cannot change once it is built")
 contender(sorted_vector ordered TYPE SortedVector DEFAULT ABOUT "Binary search in a sorted std::vector of std::string")

@@ -122,7 +122,9 @@ double ContenderRun::pass_seconds() const {
 double ContenderRun::expected_seconds(const Task& task, bool cold) const {
   const double seconds = pass_seconds();
   if (task.workload == Workload::insert) return std::max(seconds, 2 * cost_.build_seconds);
-  return 1.2 * seconds + (cold ? refill_seconds() : 0);
+  // Not every pass of signup needs a new structure.
+  const double building = task.workload == Workload::signup ? cost_.build_seconds / 2 : 0;
+  return 1.2 * seconds + building + (cold ? refill_seconds() : 0);
 }
 
 std::optional<Pass> ContenderRun::pass(const Task& task, int cpu_turn, bool cold) {
@@ -172,6 +174,10 @@ void ContenderRun::check_after_churn() {
     result.after_churn = {worker_->ask<Released>(ReleaseRequest{}, setup_.step_timeout).bytes,
                           check};
   });
+}
+
+void ContenderRun::check_after_signup() {
+  attempt([&] { worker_->ask<Check>(CheckRequest{.after_signup = true}, setup_.step_timeout); });
 }
 
 void ContenderRun::count_instructions() {

@@ -48,6 +48,7 @@ class ContenderRun {
   // Measures its file, and the time to open that. The workers of its wave hold `resident` bytes.
   void save_and_open(std::uint64_t resident);
   void check_after_churn();
+  void check_after_signup();
   // Counts the instructions of its timed lookups, in a worker of their own.
   void count_instructions();
   // Destroys the structure, and keeps the worker.

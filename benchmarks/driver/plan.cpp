@@ -20,12 +20,16 @@ std::optional<std::string_view> obstacle(const Contender& contender, const Task&
   if (task.workload == Workload::prefix && !contender.can("prefix"))
     return "it has no prefix search";
   if (mutates(task.workload) && !contender.can("insert")) return "it has no insert";
-  if (mutates(task.workload) && task.workload != Workload::insert && !contender.can("erase"))
-    return "it has no erase";
+  if (erases(task.workload) && !contender.can("erase")) return "it has no erase";
   if (task.mode == Mode::batch && !is_lookup(task.workload)) return "batch mode is for lookups";
   if (task.mode == Mode::batch && !contender.can("batch")) return "it has no batch lookup";
-  if (task.threads > 1 && mutates(task.workload)) return "threads are for readers";
-  if (task.threads > 1 && !contender.can("threads")) return "it does not allow concurrent reads";
+  if (task.threads == 1) return std::nullopt;
+  if (task.workload == Workload::signup) {
+    if (!contender.can("writers")) return "it does not allow concurrent writes";
+    return std::nullopt;
+  }
+  if (mutates(task.workload)) return "only signup writes from several threads";
+  if (!contender.can("threads")) return "it does not allow concurrent reads";
   return std::nullopt;
 }
 

@@ -11,7 +11,8 @@ namespace memberbench {
 namespace {
 
 // All workloads that only read share the phase of `mixed`.
-constexpr std::array kPhases{Workload::mixed, Workload::erase, Workload::churn, Workload::insert};
+constexpr std::array kPhases{Workload::mixed, Workload::erase, Workload::churn, Workload::insert,
+                             Workload::signup};
 
 Workload phase_of(const ContenderRun::TimedRow& timed) {
   return mutates(timed.task.workload) ? timed.task.workload : Workload::mixed;
@@ -60,13 +61,16 @@ void WaveRunner::run(Progress& progress) {
     progress.finish(expected_check_seconds(*contender));
   }
   for (const Workload phase : kPhases) {
+    const bool builds_its_own = phase == Workload::insert || phase == Workload::signup;
     for (ContenderRun* contender : contenders_) {
-      if (phase == Workload::insert && takes_part(*contender, phase)) contender->release();
+      if (builds_its_own && takes_part(*contender, phase)) contender->release();
     }
     run_rounds(phase, progress);
     if (phase == Workload::mixed) save_and_open(progress);
     for (ContenderRun* contender : contenders_) {
-      if (phase == Workload::churn && takes_part(*contender, phase)) contender->check_after_churn();
+      if (!takes_part(*contender, phase)) continue;
+      if (phase == Workload::churn) contender->check_after_churn();
+      if (phase == Workload::signup) contender->check_after_signup();
     }
   }
   for (ContenderRun* contender : contenders_) contender->stop_worker();

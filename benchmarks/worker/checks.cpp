@@ -77,6 +77,11 @@ Check check_present(const Subject& subject, const Contender& contender, KeySpan 
   return {.present_checked = tally.asked, .false_negatives = tally.asked - tally.found};
 }
 
+bool finds_all(const Subject& subject, const Contender& contender, KeySpan keys) {
+  const Tally tally = ask_all(subject, contender, keys, 1);
+  return tally.found == tally.asked;
+}
+
 Fpr measure_fpr(const Contender& contender, std::size_t copies,
                 const std::function<std::shared_ptr<const Subject>(std::size_t)>& make,
                 KeySpan absent, double target) {

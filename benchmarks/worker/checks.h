@@ -15,10 +15,14 @@ namespace memberbench {
 bool too_slow_to_finish(Clock::time_point start, std::size_t operations,
                         double slow_seconds = 10e-6);
 
-// The next three throw if a subject's batch and single lookups disagree.
+// The next four throw if a subject's batch and single lookups disagree.
 
 // Looks up present keys: all of them for a filter, else an even sample of a million or more.
 Check check_present(const Subject& subject, const Contender& contender, KeySpan present);
+
+// Returns whether it finds every one of the keys. A slow subject is asked for as many as time
+// allows.
+bool finds_all(const Subject& subject, const Contender& contender, KeySpan keys);
 
 // Looks up every absent key once, shared out among `copies` subjects from `make`. For a filter it
 // goes on with variants of them until 100 false positives are to be expected, or 15 s have passed.

@@ -7,7 +7,7 @@ namespace memberbench {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedData, present, absent, streams, key_width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Servers, urls, room)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildRequest, contender, data, stride, fpr, seed, servers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, after_churn)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, after_churn, after_signup)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassRequest, workload, mode, threads, seconds, refill_seconds,
                                    cpu_turn, rate, counts_instructions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, counts, max_ns)

@@ -40,6 +40,7 @@ struct BuildRequest {
 // Answered with a Check.
 struct CheckRequest {
   bool after_churn = false;
+  bool after_signup = false;  // The Check is then empty, and a lost key is a failure.
 };
 
 // Answered with a Pass.

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <latch>
 #include <mutex>
 
-#include "benchmarks/system/cpu.h"
 #include "benchmarks/worker/checks.h"
+#include "benchmarks/worker/threads.h"
 
 namespace memberbench {
 namespace {
@@ -32,41 +31,28 @@ Pass combined(const std::vector<ThreadPart>& parts, int cpu_turn) {
   Pass total;
   Clock::time_point start = Clock::time_point::max();
   Clock::time_point end = Clock::time_point::min();
-  double cpu_seconds = 0;
-  bool waited = false;
+  CpuTotal used;
   std::vector<double> timed_shares;
   for (const ThreadPart& part : parts) {
     total.operations += part.pass.operations;
     total.latencies.merge(part.pass.latencies);
     start = std::min(start, part.start.time);
     end = std::max(end, part.end.time);
-    cpu_seconds += part.end.seconds - part.start.seconds;
-    waited |= part.end.waits > part.start.waits;
+    used.add(part.start, part.end);
     timed_shares.insert(timed_shares.end(), part.timed_shares.begin(), part.timed_shares.end());
   }
-  const double wall = std::chrono::duration<double>(end - start).count();
-  total.seconds = parts.size() == 1 ? parts[0].pass.seconds : wall * median(timed_shares).value;
-  total.cpu_seconds = total.seconds * cpu_seconds / wall;
-  const int cpus = std::min(static_cast<int>(parts.size()), allowed_cpus());
-  total.cpu_share = std::min(cpu_seconds / wall / cpus, 1.0);
-  // A contender that waits for a server or a disk uses little CPU even on an idle machine.
-  if (waited && total.cpu_share < kLeastCpuShare) total.cpu_share = spare_cpu_share(cpu_turn);
+  used.wall_seconds = std::chrono::duration<double>(end - start).count();
+  total.seconds =
+      parts.size() == 1 ? parts[0].pass.seconds : used.wall_seconds * median(timed_shares).value;
+  used.charge(total, parts.size(), cpu_turn);
   return total;
 }
 
-// Calls `work(runner)` for each runner at once, on threads that take the CPUs in turn.
+// Calls `work(runner)` for each runner at once.
 template <class Work>
-std::vector<ThreadPart> on_threads(QueryRunners runners, int cpu_turn, Work work) {
-  const auto run = [&](std::size_t thread) -> ThreadPart {
-    const CpuPin pin(cpu_turn + static_cast<int>(thread));
-    return work(*runners[thread]);
-  };
-  std::vector<std::future<ThreadPart>> others;
-  for (std::size_t i = 1; i < runners.size(); ++i)
-    others.push_back(std::async(std::launch::async, run, i));
-  std::vector<ThreadPart> parts{run(0)};
-  for (auto& other : others) parts.push_back(other.get());
-  return parts;
+std::vector<ThreadPart> on_runners(QueryRunners runners, int cpu_turn, Work work) {
+  return on_threads(runners.size(), cpu_turn,
+                    [&](std::size_t thread) -> ThreadPart { return work(*runners[thread]); });
 }
 
 void warm_up(Subject& subject, QueryRunner& runner, TimingMode timing, double seconds) {
@@ -105,7 +91,7 @@ Pass measure(Subject& subject, QueryRunners runners, TimingMode timing, double s
     part.end = CpuUse::now();
     return part;
   };
-  return combined(on_threads(runners, cpu_turn, work), cpu_turn);
+  return combined(on_runners(runners, cpu_turn, work), cpu_turn);
 }
 
 // Runs an open loop. Requests fall due at a fixed rate whether or not the last was answered, and
@@ -131,7 +117,7 @@ Pass timed_pass(Subject& subject, QueryRunners runners, const PassRequest& reque
   if (request.refill_seconds > 0) {
     const TimingMode fastest =
         has_batch && is_lookup(request.workload) ? TimingMode::batch : TimingMode::loop;
-    on_threads(runners, turn, [&](QueryRunner& runner) {
+    on_runners(runners, turn, [&](QueryRunner& runner) {
       warm_up(subject, runner, fastest, request.refill_seconds);
       return ThreadPart{};
     });
@@ -152,7 +138,7 @@ Pass timed_pass(Subject& subject, QueryRunners runners, const PassRequest& reque
     return ThreadPart{
         {.latencies = latencies_at_rate(subject, runner, request.rate / request.threads, half)}};
   };
-  for (const ThreadPart& part : on_threads(runners, turn, at_rate))
+  for (const ThreadPart& part : on_runners(runners, turn, at_rate))
     pass.latencies.merge(part.pass.latencies);
   return pass;
 }

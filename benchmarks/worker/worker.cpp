@@ -13,7 +13,7 @@
 #include "benchmarks/worker/passes.h"
 #include "benchmarks/worker/placement.h"
 #include "benchmarks/worker/saving.h"
-#include "structures/hash.h"
+#include "benchmarks/worker/signup.h"
 
 namespace memberbench {
 namespace {
@@ -54,6 +54,17 @@ class Worker {
     return contender_.build(keys, options);
   }
 
+  SignupWorkload& signups() {
+    const auto build = [this](std::size_t capacity) {
+      Options options = options_;
+      options.capacity = capacity;
+      return contender_.build(present_.keys.views(), options);
+    };
+    if (!signups_)
+      signups_.emplace(build, contender_, present_.keys, data_.streams.at(Workload::signup));
+    return *signups_;
+  }
+
   Queries& queries(Workload workload, std::size_t threads) {
     const auto [entry, is_new] = queries_.try_emplace(workload, data_.streams.at(workload));
     Queries& found = entry->second;
@@ -68,8 +79,7 @@ class Worker {
     while (found.runners.size() < threads) {
       auto runner = std::make_unique<QueryRunner>(workload, found.stream, contender_.exact,
                                                   present_.keys.size());
-      // Steps of the golden ratio keep threads far apart, so that none fetches lines for another.
-      runner->seek(reduce(found.runners.size() * 0x9e3779b97f4a7c15, keys.size()));
+      runner->seek(first_query(found.runners.size(), keys.size()));
       found.runners.push_back(std::move(runner));
     }
     return found;
@@ -77,6 +87,7 @@ class Worker {
 
   Pass pass(const PassRequest& request) {
     if (request.workload == Workload::insert) return inserts_.pass(request);
+    if (request.workload == Workload::signup) return signups().pass(request);
     const Queries& found = queries(request.workload, request.threads);
     if (request.counts_instructions)
       return {counted_lookups(*built_.subject, found.stream.keys, request.mode)};
@@ -88,6 +99,10 @@ class Worker {
   }
 
   Check check(const CheckRequest& request) {
+    if (request.after_signup) {
+      signups().check_nothing_is_lost();
+      return {};
+    }
     if (request.after_churn) {
       // Passes are bounded in time. Finishing the stream gives slow structures a whole cycle too.
       QueryRunner& runner = *queries(Workload::churn, 1).runners.front();
@@ -127,6 +142,7 @@ class Worker {
   Built built_;
   std::map<Workload, Queries> queries_;
   InsertWorkload inserts_;
+  std::optional<SignupWorkload> signups_;
 };
 
 void answer_requests(Catalog& catalog, const Channel& channel) {

@@ -124,6 +124,23 @@ class StreamMaker {
     return std::move(stream_);
   }
 
+  // The absent keys at even places are the names, and those at odd places are looked up. A tiny
+  // file has too few lookalikes, so some of its other absent keys are taken too.
+  Stream signup(double hit_rate) {
+    constexpr std::size_t kLeastAbsent = 1024;
+    const std::size_t absent =
+        std::min(std::max(set_.lookalikes, kLeastAbsent), set_.absent.size());
+    while (!full()) {
+      const bool hit = random_.fraction() < hit_rate || absent == 1;
+      add(hit ? random_.pick(set_.present) : set_.absent[2 * random_.below(absent / 2) + 1], hit);
+    }
+    std::vector<std::uint32_t> order((absent + 1) / 2);
+    std::iota(order.begin(), order.end(), 0);
+    random_.shuffle(order);  // Generated keys get longer as the short ones are used up.
+    for (const std::size_t i : order) stream_.keys.push_back(set_.absent[2 * i]);
+    return std::move(stream_);
+  }
+
  private:
   bool full() const { return stream_is_full(stream_.keys); }
 
@@ -187,6 +204,8 @@ Stream make_stream(Workload workload, const KeySet& set, const StreamOptions& op
       return maker.erase();
     case Workload::churn:
       return maker.churn(options.hit_rate);
+    case Workload::signup:
+      return maker.signup(options.hit_rate);
     case Workload::insert:
       break;
   }

@@ -19,11 +19,13 @@ enum class Workload : std::uint8_t {
   prefix,
   insert,
   erase,
-  churn
+  churn,
+  signup
 };
 
-inline constexpr std::array<std::string_view, 10> kWorkloadNames{
-    "hit", "miss", "mixed", "near_miss", "zipf", "replay", "prefix", "insert", "erase", "churn"};
+inline constexpr std::array<std::string_view, 11> kWorkloadNames{
+    "hit",    "miss",   "mixed", "near_miss", "zipf",  "replay",
+    "prefix", "insert", "erase", "churn",     "signup"};
 
 inline std::string_view name(Workload workload) {
   return kWorkloadNames.at(static_cast<std::size_t>(workload));
@@ -31,6 +33,9 @@ inline std::string_view name(Workload workload) {
 
 inline bool is_lookup(Workload workload) { return workload < Workload::prefix; }
 inline bool mutates(Workload workload) { return workload > Workload::prefix; }
+inline bool erases(Workload workload) {
+  return workload == Workload::erase || workload == Workload::churn;
+}
 
 // What a step of churn does.
 enum class Op : std::uint8_t { lookup, insert, erase };
@@ -39,7 +44,9 @@ enum class Op : std::uint8_t { lookup, insert, erase };
 inline constexpr std::size_t kCompletions = 10;
 
 // The queries of one workload, each with its right answer: 0 or 1 for a lookup, the
-// completions_digest() for a prefix, and a churn_step() for churn.
+// completions_digest() for a prefix, and a churn_step() for churn. The lookups of signup are
+// followed by keys that have no answer. These are the names to register: they are distinct and
+// absent, and none of the lookups asks for one.
 struct Stream {
   KeyList keys;
   std::vector<std::uint64_t> truth;

@@ -17,6 +17,7 @@ CAPTIONS = {
     "tail": "One lookup at a time, the timer's own cost included.",
     "memory": "Measured from outside each structure; a database gives its own account.",
     "fpr": "The share of absent keys that each filter calls present.",
+    "writers": "Each thread does nine lookups to one registration of a new name.",
 }
 
 

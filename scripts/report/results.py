@@ -121,10 +121,13 @@ class Run:
     @property
     def lead(self) -> RowId | None:
         """The workload and mode that stand for the run: mixed and loop, if it has them."""
+        return self.lead_of(self.workloads)
+
+    def lead_of(self, workloads: list[str]) -> RowId | None:
+        """The first of these that was timed, in loop mode if it has that, on the fewest threads."""
         order = ("loop", "serial", "batch")
-        workloads = self.workloads
         ranked = sorted(
-            self.rows,
+            (id_ for id_ in self.rows if id_.workload in workloads),
             key=lambda id_: (workloads.index(id_.workload), order.index(id_.mode), id_.threads),
         )
         return ranked[0]._replace(structure="") if ranked else None

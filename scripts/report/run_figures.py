@@ -151,9 +151,10 @@ def trade_off(run: Run, lead: RowId, palette: Palette) -> Figure:
 
 
 def threads(run: Run, lead: RowId, palette: Palette) -> Figure:
-    counts = sorted({id_.threads for id_ in run.rows})
+    counts = sorted({id_.threads for id_ in run.rows if id_.workload == lead.workload})
     names = [name for name in run.structures if lead._replace(structure=name) in run.rows]
-    title = f"Concurrent readers: {lead.workload} workload, {lead.mode} mode\n{run.title}"
+    who = "writers" if lead.workload == "signup" else "readers"
+    title = f"Concurrent {who}: {lead.workload} workload, {lead.mode} mode\n{run.title}"
     figure, panels = ranking(title, names, len(counts))
     for axes, count in zip(panels, counts, strict=True):
         for place, name in enumerate(names):
@@ -187,7 +188,10 @@ def run_figures(run: Run, palette: Palette) -> Iterator[tuple[str, Figure]]:
         yield "memory", memory(run, palette)
     if filters := [name for name, each in run.structures.items() if not each["exact"]]:
         yield "fpr", false_positives(run, filters, palette)
-    if lead and any(id_.threads > 1 for id_ in run.rows):
+    threaded = {id_.workload for id_ in run.rows if id_.threads > 1}
+    if lead and lead.workload in threaded - {"signup"}:
         yield "threads", threads(run, lead, palette)
+    if "signup" in threaded and (signup := run.lead_of(["signup"])):
+        yield "writers", threads(run, signup, palette)
     for workload in alone[1:]:
         yield f"latency_{workload}", latency(run, workload, palette)

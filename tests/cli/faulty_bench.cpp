@@ -3,10 +3,13 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <forward_list>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <set>
 #include <thread>
 
@@ -117,6 +120,54 @@ class Lines {
   bool says_yes_ = false;
 };
 
+// A set behind one lock. Its parameter says what goes wrong when keys are inserted.
+class Locked {
+ public:
+  static constexpr bool exact = true;
+  static constexpr bool concurrent_writes = true;
+
+  static std::vector<Parameter> parameters() {
+    return {Parameter::choice("fault", "What it does wrong",
+                              {"none", "two_winners", "no_winner", "hides_from_others",
+                               "loses_a_name", "loses_an_old_key", "claims"})};
+  }
+
+  Locked(Keys keys, const Options& /*options*/, const Parameters& parameters)
+      : fault_(parameters.text("fault")) {
+    for (const std::string_view key : keys) owners_.emplace(key, std::thread::id());
+  }
+
+  bool contains(std::string_view key) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = owners_.find(key);
+    if (found == owners_.end()) return fault_ == "claims" && !first_name_.empty();
+    return fault_ != "hides_from_others" || found->second == std::thread::id() ||
+           found->second == std::this_thread::get_id();
+  }
+
+  bool insert(std::string_view key) {
+    const std::scoped_lock lock(mutex_);
+    const auto [place, is_new] = owners_.emplace(key, std::this_thread::get_id());
+    if (first_name_.empty()) first_name_ = key;
+    // The first step has one name for each thread, so this comes after that step's check.
+    if (++inserts_ == 3 && fault_ == "loses_a_name") owners_.erase(first_name_);
+    if (inserts_ == 3 && fault_ == "loses_an_old_key") {
+      owners_.erase(std::ranges::find(owners_, std::thread::id(), &Owners::value_type::second));
+    }
+    if (fault_ == "two_winners") return is_new || place->second != std::this_thread::get_id();
+    return is_new && fault_ != "no_winner";
+  }
+
+ private:
+  using Owners = std::map<std::string, std::thread::id, std::less<>>;
+
+  std::string fault_;
+  mutable std::mutex mutex_;
+  Owners owners_;  // the thread that inserted each key, if any did
+  std::string first_name_;
+  std::size_t inserts_ = 0;
+};
+
 struct SaysYes {
   static constexpr bool exact = false;
   static bool contains(std::string_view /*key*/) { return true; }
@@ -210,6 +261,7 @@ struct NearMiss : SaysYes {
   static SaysYes open(const std::filesystem::path& /*path*/) { return {}; }
   static float expected_fpr() { return 1; }
   bool concurrent_reads = true;
+  static constexpr bool concurrent_writes = true;
 };
 
 Contenders test_contenders() {
@@ -219,6 +271,7 @@ Contenders test_contenders() {
                  make_contender<Tunable>("my::set", "known"),
                  make_contender<NearMiss>("near_miss", "known"),
                  make_contender<Lines>("lines", "known"),
+                 make_contender<Locked>("locked", "known"),
                  make_contender<Spins>("spins", "known"),
                  make_contender<Unlucky>("unlucky", "known")};
   for (const char* fault : {"denies", "claims", "lies_later", "lies_in_batch", "drops_inserts",

@@ -25,7 +25,9 @@ def test_each_has_a_description_and_an_origin(everything):
 
 def test_no_two_peers_are_the_same_code(everything):
     sizes = [
-        each["memory_bytes"] for each in everything.structures.values() if each["family"] == "hash"
+        each["memory_bytes"]
+        for each in everything.structures.values()
+        if each["family"] == "hash" and each["status"] == "ok"
     ]
     assert len(set(sizes)) == len(sizes) > 4
 
@@ -94,7 +96,7 @@ def test_a_wrong_parameter_gets_the_right_ones(name, message):
 
 def test_a_near_miss_of_a_capability_gets_a_note(tmp_path):
     contender = listed(FAULTY_BENCH)["near_miss"]
-    assert (contender["capabilities"], len(contender["notes"])) == ([], 7)
+    assert (contender["capabilities"], len(contender["notes"])) == ([], 8)
     arguments = f"--dataset 10 --structures near_miss --repetitions 1 {CHEAP}"
     done = call(FAULTY_BENCH, *arguments.split(), cwd=tmp_path)
     assert (

@@ -57,6 +57,8 @@ def test_every_store_does_every_workload_on_awkward_keys(bench, open_folder):
         assert "peak_build_bytes" not in run.structures[name]
         assert run.medians[f"{name}/mixed/serial"]["round_trip_ns"] > 0
         assert {f"{name}/insert/serial", f"{name}/miss/batch/threads:2"} <= set(run.medians)
+        has_writers = name not in ("postgres_hash", "blocked_bloom+redis_set")
+        assert (f"{name}/signup/serial/threads:2" in run.medians) == has_writers
     settings = {
         name: each.get("store", {}).get("settings") for name, each in run.structures.items()
     }

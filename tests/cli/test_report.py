@@ -81,7 +81,7 @@ def page(bench, curves, tmp_path_factory):
     done = call(RUN_BENCH, "report", "run.json", curves.path, "--out", "plots", cwd=folder)
     assert done.returncode == 0, done.stderr
     drawn = {path.stem for path in folder.glob("plots/*.png")}
-    assert {"threads", "fpr_by_load", "fpr_by_target", "fpr_by_hashes"} <= drawn
+    assert {"threads", "writers", "fpr_by_load", "fpr_by_target", "fpr_by_hashes"} <= drawn
     # Moved away from its figures, to show that it needs none of them.
     return (folder / "plots/index.html").rename(folder / "alone.html"), run.document, len(drawn)
 

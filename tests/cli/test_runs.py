@@ -10,13 +10,14 @@ import pytest
 from conftest import QUICK, RELEASED, ROOT, RUN_BENCH, call, read_result, wait_until
 
 WORKLOADS = ["hit", "miss", "mixed", "near_miss", "zipf", "prefix", "insert", "erase", "churn"]
+WORKLOADS += ["signup"]
 
 
 def test_every_combination_is_timed_or_has_a_reason(everything):
     assert everything.status == 0
     for name, structure in everything.structures.items():
-        if name == "boost_bloom" and structure["status"] == "skipped":
-            continue  # the one peer that Debian lacks
+        if name in ("boost_bloom", "boost_concurrent_set") and structure["status"] == "skipped":
+            continue  # the peers that Debian 12 lacks
         assert structure["status"] == "ok", structure
         assert structure["false_negatives"] == 0
         omitted = {each["name"] for each in structure["omitted"] if each["reason"]}

@@ -145,6 +145,18 @@ TEST(Queries, ChurnKeepsTheSizeAndReplacesTheKeys) {
             keys.size() / 10);
 }
 
+TEST(Queries, SignupHasNewNamesThatNoLookupAsksFor) {
+  const Views keys = usernames().present.span().views();
+  std::unordered_set<std::string_view> seen(keys.begin(), keys.end());
+  const Stream stream = make_stream(Workload::signup, usernames(), {});
+  const Views all = stream.keys.span().views();
+  ASSERT_EQ(stream.truth.size(), kStreamLength);
+  ASSERT_EQ(all.size(), kStreamLength + kStreamLength / 2);
+  for (std::size_t i = 0; i < kStreamLength; ++i) ASSERT_EQ(stream.truth[i], seen.count(all[i]));
+  seen.insert(all.begin(), all.begin() + kStreamLength);
+  for (std::size_t i = kStreamLength; i < all.size(); ++i) ASSERT_TRUE(seen.insert(all[i]).second);
+}
+
 KeySet key_set_of(const std::string& name, std::string_view bytes) {
   const Scratch scratch;
   Reading reading;

@@ -59,11 +59,14 @@ class ArenaSet {
   static constexpr bool exact = true;
   static constexpr bool concurrent_reads = true;
 
-  ArenaSet(Keys keys, const Options& /*options*/) {
+  ArenaSet(Keys keys, const Options& options) {
     std::size_t bytes = 0;
     for (const std::string_view key : keys) bytes += Arena::record_size(key);
+    const std::size_t room = room_for(keys, options);
+    // The keys that are yet to come get the mean size of the others, rounded up.
+    if (!keys.empty()) bytes += (room - keys.size()) * (bytes / keys.size() + 1);
     arena_.bytes.reserve(bytes);
-    set_.reserve(keys.size());
+    set_.reserve(room);
     for (const std::string_view key : keys) insert(key);
   }
   ArenaSet(const ArenaSet&) = delete;

@@ -70,6 +70,11 @@ template <class Set>
       });
 }
 
+// Returns how many keys a table should reserve room for.
+inline std::size_t room_for(Keys keys, const Options& options) {
+  return std::max(keys.size(), options.capacity);
+}
+
 // A set of std::string with the interface of std::unordered_set.
 template <class Set>
 class HashSet {
@@ -77,8 +82,8 @@ class HashSet {
   static constexpr bool exact = true;
   static constexpr bool concurrent_reads = true;
 
-  HashSet(Keys keys, const Options& /*options*/, Set empty = {}) : set_(std::move(empty)) {
-    set_.reserve(keys.size());
+  HashSet(Keys keys, const Options& options, Set empty = {}) : set_(std::move(empty)) {
+    set_.reserve(room_for(keys, options));
     for (const std::string_view key : keys) set_.emplace(key);
   }
 
@@ -134,8 +139,8 @@ class FixedKeySet {
   static constexpr bool exact = true;
   static constexpr bool concurrent_reads = true;
 
-  FixedKeySet(Keys keys, const Options& /*options*/, Set empty = {}) : set_(std::move(empty)) {
-    set_.reserve(keys.size());
+  FixedKeySet(Keys keys, const Options& options, Set empty = {}) : set_(std::move(empty)) {
+    set_.reserve(room_for(keys, options));
     for (const std::string_view key : keys) insert(key);
   }
 

@@ -13,6 +13,7 @@ namespace {
 class Memcached {
  public:
   static constexpr bool exact = true;
+  static constexpr bool concurrent_writes = true;
 
   struct Shared {
     Bytes used_when_empty;

@@ -44,6 +44,7 @@ std::string field(const Document& document, const char* path) {
 class Mongo {
  public:
   static constexpr bool exact = true;
+  static constexpr bool concurrent_writes = true;
 
   struct Shared {
     Bytes used_when_empty;

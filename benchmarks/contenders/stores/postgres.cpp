@@ -16,9 +16,11 @@ namespace fs = std::filesystem;
 // `{0}` stands for the table.
 constexpr const char* kHas = "SELECT 1 FROM {0} WHERE k = $1::bytea";
 constexpr const char* kHasAny = "SELECT k FROM {0} WHERE k = ANY($1::bytea[])";
-// A hash index cannot be unique, so both kinds look first.
+// A hash index cannot be unique, so both kinds look first. With a unique index, the last clause
+// settles a race between two connections.
 constexpr const char* kInsert =
-    "INSERT INTO {0} SELECT $1::bytea WHERE NOT EXISTS (SELECT 1 FROM {0} WHERE k = $1::bytea)";
+    "INSERT INTO {0} SELECT $1::bytea WHERE NOT EXISTS (SELECT 1 FROM {0} WHERE k = $1::bytea)"
+    " ON CONFLICT DO NOTHING";
 constexpr const char* kErase = "DELETE FROM {0} WHERE k = $1::bytea";
 constexpr const char* kPage = "SELECT k FROM {0} WHERE k >= $1::bytea ORDER BY k LIMIT $2::int";
 constexpr const char* kPing = "SELECT 1";
@@ -62,6 +64,8 @@ PGconn* connect_to(const std::string& url) {
 class Postgres {
  public:
   static constexpr bool exact = true;
+  // Without a unique index, two connections may both find a key absent and both insert it.
+  static constexpr bool concurrent_writes = false;
 
   struct Shared {};
 
@@ -298,6 +302,8 @@ StoreReport Postgres::report() {
 }
 
 struct PostgresBtree : Postgres {
+  static constexpr bool concurrent_writes = true;
+
   PostgresBtree(const Site& site, Shared& shared) : Postgres(site, shared, "btree") {}
   using Postgres::page;
 };

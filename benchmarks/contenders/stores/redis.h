@@ -60,6 +60,7 @@ class Redis {
 class RedisValue {
  public:
   static constexpr bool exact = true;
+  static constexpr bool concurrent_writes = true;
 
   struct Shared {
     Bytes used_when_empty;

@@ -1,4 +1,4 @@
-
+#include <atomic>
 
 #include "benchmarks/contenders/stores/redis.h"
 #include "structures/bloom.h"
@@ -15,7 +15,7 @@ class RedisBloom : public RedisValue {
   struct Shared : RedisValue::Shared {
     BloomShape shape;
     std::uint64_t seed = 0;
-    std::size_t inserted = 0;
+    std::atomic<std::size_t> inserted = 0;
   };
 
   RedisBloom(const Site& site, Shared& shared) : RedisValue(site, shared), filter_(shared) {}

@@ -53,6 +53,7 @@ long long slot_of(std::string_view name) {
 class RedisCluster {
  public:
   static constexpr bool exact = true;
+  static constexpr bool concurrent_writes = true;
 
   struct Shared {
     Bytes used_when_empty;

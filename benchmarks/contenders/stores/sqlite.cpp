@@ -9,6 +9,7 @@ namespace {
 class Sqlite {
  public:
   static constexpr bool exact = true;
+  static constexpr bool concurrent_writes = true;
 
   struct Shared {};
 

@@ -32,6 +32,11 @@ class Basis {
     for (const Row& row : run.rows) threads_ = std::min(threads_, row.id.threads);
     if (limits.hit_rate) {
       blend_for(*limits.hit_rate);
+    } else if (is_for_writers(limits)) {
+      low_ = high_ = words_ = "signup";
+      for (const Row& row : run.rows) {
+        if (row.id.workload == low_) threads_ = std::max(threads_, row.id.threads);
+      }
     } else {
       low_ = high_ = !limits.workload.empty() ? limits.workload
                      : has("mixed")           ? "mixed"
@@ -77,6 +82,12 @@ class Basis {
     return std::ranges::any_of(run_.rows, [&](const Row& row) {
       return row.id.workload == workload && (mode.empty() || row.id.mode == mode);
     });
+  }
+
+  // Whoever needs writers is best served by signup, on the most threads that it was timed on.
+  bool is_for_writers(const Limits& limits) const {
+    return std::ranges::count(limits.needs, "writers") > 0 && has("signup") &&
+           (limits.workload.empty() || limits.workload == "signup");
   }
 
   void blend_for(double hit_rate) {
@@ -131,14 +142,18 @@ double shown_fpr(const Fpr& fpr) {
   return fpr.misses_target() ? high : std::min(high, fpr.target);
 }
 
-void check_answers(const StructureResult& result, const Limits& limits,
-                   std::vector<Shortfall>& found) {
+void check_needs(const StructureResult& result, const Limits& limits,
+                 std::vector<Shortfall>& found) {
   for (const std::string& need : limits.needs) {
     if (need == "exact" ? result.exact : std::ranges::count(result.capabilities, need) > 0)
       continue;
     found.push_back({need, need == "exact" ? "not exact" : "no " + need,
                      fmt::format("drop {} from --needs", need)});
   }
+}
+
+void check_answers(const StructureResult& result, const Limits& limits,
+                   std::vector<Shortfall>& found) {
   if (result.exact) return;
   const double fpr = shown_fpr(result.check->fpr);
   if (limits.max_fpr && fpr <= *limits.max_fpr) return;
@@ -163,10 +178,14 @@ Candidate assess(const StructureResult& result, const Basis& basis, const Limits
   }
   const std::optional<Row> row = basis.row(result.name);
   if (!row || !result.build || !result.check || (limits.max_p99_ns && !candidate.p99_ns)) {
-    found.push_back({.reason = "not timed in this workload and mode"});
+    // A missing capability says more, since it is often why there is no row.
+    check_needs(result, limits, found);
+    if (found.empty()) found.push_back({.reason = "not timed in this workload and mode"});
+    for (Shortfall& each : found) each.remedy.clear();
     return candidate;
   }
   candidate.row = *row;
+  check_needs(result, limits, found);
   check_answers(result, limits, found);
   if (limits.max_memory && !candidate.memory()) {
     found.push_back({"unknown memory", "its memory could not be measured", "drop --max-memory"});

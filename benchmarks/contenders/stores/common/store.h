@@ -52,6 +52,9 @@ concept StoreClient = std::constructible_from<C, const Site&, typename C::Shared
                       requires(C& client, std::size_t count, Load load, Keys keys, Options options,
                                std::string_view key, bool* found) {
                         { C::exact } -> std::convertible_to<bool>;
+                        // Whether connections that write at once keep the promise of
+                        // ConcurrentWrites.
+                        { C::concurrent_writes } -> std::convertible_to<bool>;
                         // Starts a private server that has room for this many keys.
                         { C::start_server(count) } -> std::same_as<std::unique_ptr<PrivateServer>>;
                         // Tells what the load would need on a given server, and what that server
@@ -87,6 +90,7 @@ class Store {
  public:
   static constexpr bool exact = Client::exact;
   static constexpr bool concurrent_reads = true;
+  static constexpr bool concurrent_writes = Client::concurrent_writes;
 
   static std::vector<Parameter> parameters() { return {}; }
 
