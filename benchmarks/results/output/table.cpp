@@ -208,7 +208,7 @@ class Table {
     std::string text = aligned(lines);
     if (text.find('\n') <= kWidth) return text;
     // Too wide: the longest names go on lines of their own.
-    constexpr std::size_t kLongName = 22;
+    constexpr std::size_t kLongName = 20;
     for (std::size_t i = lines.size(); i-- > 0;) {
       if (lines[i].size() > 1 && lines[i][0].size() > kLongName) {
         const std::string name = std::exchange(lines[i][0], "");
