@@ -89,7 +89,8 @@ ConfiguredContender pair_of(const ConfiguredContender& filter, const ConfiguredC
     Options of_filter = options;
     of_filter.capacity = std::max(options.capacity, keys.size());
     std::unique_ptr<Subject> first = filter.build(keys, of_filter);
-    if (!exact.needs_capacity()) options.capacity = 0;
+    // An exact tier that starts empty must grow, as it would without the filter.
+    if (keys.empty() && !exact.needs_capacity()) options.capacity = 0;
     return std::make_unique<PairSubject>(std::move(first), exact.build(keys, options));
   };
   return pair;
