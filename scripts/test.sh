@@ -3,7 +3,7 @@
 #   unit        the C++ tests
 #   cli         run_bench, the report, the scripts and the installation, as users call them
 #   gate        memory, false positives and instructions, against the baseline
-#   sanitizers  the tests of the structures and of the file readers, under ASan and UBSan
+#   sanitizers  the tests of the structures and of the file readers, under ASan, UBSan and TSan
 #   lint        clang-format, clang-tidy, ruff, mypy, shellcheck and actionlint
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -33,6 +33,9 @@ step_sanitizers() {
   build build/sanitize-portable conformance_test "${options[@]}"
   build build/sanitize-portable layouts_test "${options[@]}"
   run_ctest build/sanitize-portable --tests-regex 'conformance_test|layouts_test'
+  build build/sanitize-threads threads_test -DMEMBERBENCH_SUITE=OFF -DMEMBERBENCH_TESTS=ON \
+    -DCMAKE_CXX_FLAGS=-fsanitize=thread -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1'
+  run_ctest build/sanitize-threads --tests-regex threads_test
   build build/sanitize-readers readers_test -DMEMBERBENCH_TESTS=ON -DMEMBERBENCH_SANITIZE=ON
   run_ctest build/sanitize-readers --tests-regex readers_test
 }

@@ -14,6 +14,7 @@
 #include "detail/members/file_calls.h"
 #include "detail/radix_trie/leaf.h"
 #include "detail/radix_trie/node.h"
+#include "detail/storage/sorted_keys.h"
 #include "hash.h"
 #include "key_source.h"
 #include "options.h"
@@ -148,32 +149,12 @@ class RadixTrie : public detail::Container<detail::RadixTrieState>,
   // A file holds only the keys, in order, so the trie is built anew from it.
   explicit RadixTrie(detail::FileReader& file) {
     file.begin(kind(), detail::kNoHash);
-    const auto lengths = file.array<std::uint16_t>();
-    const auto bytes = file.array<char>();
-    std::string_view rest(bytes.data(), bytes.size());
-    std::vector<std::string_view> keys;
-    keys.reserve(lengths.size());
-    for (const std::size_t length : lengths.items()) {
-      const std::string_view key = rest.substr(0, length);
-      file.require(key.size() == length && (keys.empty() || keys.back() < key));
-      keys.push_back(key);
-      rest.remove_prefix(length);
-    }
-    file.require(rest.empty());
-    fill(keys);
+    fill(detail::read_sorted_keys(file));
   }
 
   void write(detail::FileWriter& file) const {
-    auto& lengths = file.keep(std::vector<std::uint16_t>());
-    auto& bytes = file.keep(std::string());
-    lengths.reserve(size_);
-    for_each([&](std::string_view key) {
-      lengths.push_back(static_cast<std::uint16_t>(key.size()));
-      bytes += key;
-    });
     file.begin(kind(), detail::kNoHash, 0);
-    file.array<std::uint16_t>(lengths);
-    file.array<char>(bytes);
+    detail::write_sorted_keys(file, [this](const auto& add) { for_each(add); });
   }
 
   void fill(Keys sorted) {

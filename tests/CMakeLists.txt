@@ -11,7 +11,7 @@ endfunction()
 
 memberbench_test(conformance_test structures/conformance_test.cpp)
 memberbench_test(structures_test structures/filters_test.cpp structures/exact_test.cpp)
-memberbench_test(threads_test structures/shared_filter_test.cpp)
+memberbench_test(threads_test structures/concurrent_test.cpp structures/shared_filter_test.cpp)
 memberbench_test(layouts_test structures/compression_test.cpp structures/packed_set_test.cpp
                  structures/ribbon_test.cpp)
 memberbench_test(container_test structures/container_test.cpp)

@@ -12,6 +12,7 @@ contender(boost_bloom filter ABOUT "Boost.Bloom in its fastest form" HEADER boos
 
 contender(packed_set hash TYPE PackedSet DEFAULT ABOUT "A cuckoo hash set that keeps short keys inside its table")
 contender(compact_set hash TYPE CompactSet DEFAULT ABOUT "A hash set that is smaller than its keys, and cannot change once it is built")
+contender(concurrent_set hash TYPE ConcurrentSet ABOUT "A cuckoo hash set that any threads may read and write at once")
 contender(absl_flat_hash_set hash DEFAULT ABOUT "Abseil's Swiss table of std::string, or of fixed-width keys")
 contender(absl_arena_set hash ABOUT "Abseil's Swiss table of 32-bit offsets into one buffer of keys")
 contender(boost_flat_set hash ABOUT "boost::unordered_flat_set of std::string, or of fixed-width keys" HEADER boost/unordered/unordered_flat_set.hpp INSTALL libboost1.81-dev)

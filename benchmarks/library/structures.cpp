@@ -3,6 +3,7 @@
 #include "structures/blocked_bloom.h"
 #include "structures/compact_set.h"
 #include "structures/compressed_tree.h"
+#include "structures/concurrent_set.h"
 #include "structures/counting_bloom.h"
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
@@ -36,10 +37,10 @@ TimedStructure timed() {
 }  // namespace
 
 std::vector<TimedStructure> timed_structures() {
-  return {timed<PackedSet>(),      timed<CompactSet>(),   timed<StaticTree>(),
-          timed<CompressedTree>(), timed<RadixTrie>(),    timed<BlockedBloom>(),
-          timed<RibbonFilter>(),   timed<BinaryFuse>(),   timed<CuckooFilter>(),
-          timed<Bloom>(),          timed<CountingBloom>()};
+  return {timed<PackedSet>(),    timed<CompactSet>(),     timed<ConcurrentSet>(),
+          timed<StaticTree>(),   timed<CompressedTree>(), timed<RadixTrie>(),
+          timed<BlockedBloom>(), timed<RibbonFilter>(),   timed<BinaryFuse>(),
+          timed<CuckooFilter>(), timed<Bloom>(),          timed<CountingBloom>()};
 }
 
 }  // namespace memberbench

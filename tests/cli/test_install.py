@@ -149,6 +149,9 @@ def check_signup(build):
         assert service.stdout.readline() == "ann1 is yours\n"
         service.kill()
     assert succeed(*signup, input="ann\n") == "ann is taken; try ann2\n"
+    wanted = build / "wanted.txt"
+    wanted.write_text("".join(f"user{i}\n" for i in range(2000)))
+    assert succeed(*signup, wanted, wanted, wanted, input="").count("is yours") == 2000
     assert "memberbench" not in succeed("ldd", build / "signup")
     assert "CLI11" not in (build / "CMakeCache.txt").read_text()
 

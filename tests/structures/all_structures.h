@@ -6,6 +6,7 @@
 #include "structures/blocked_bloom.h"
 #include "structures/compact_set.h"
 #include "structures/compressed_tree.h"
+#include "structures/concurrent_set.h"
 #include "structures/counting_bloom.h"
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
@@ -19,9 +20,10 @@
 namespace memberbench::test {
 
 template <template <class...> class List, class... More>
-using SaveableStructures = List<Bloom, CountingBloom, BlockedBloom, CuckooFilter, BinaryFuse,
-                                RibbonFilter, PackedSet, CompactSet, StaticTree, CompressedTree,
-                                RadixTrie, TwoTier<CuckooFilter, PackedSet>, More...>;
+using SaveableStructures =
+    List<Bloom, CountingBloom, BlockedBloom, CuckooFilter, BinaryFuse, RibbonFilter, PackedSet,
+         CompactSet, ConcurrentSet, StaticTree, CompressedTree, RadixTrie,
+         TwoTier<CuckooFilter, PackedSet>, More...>;
 
 template <template <class...> class List>
 using AllStructures = SaveableStructures<List, SortedVector, Trie>;

@@ -53,7 +53,7 @@ namespace {
 
 template <class Set>
 class DynamicSets : public testing::Test {};
-using AllDynamic = testing::Types<PackedSet, RadixTrie, SortedVector, Trie>;
+using AllDynamic = testing::Types<PackedSet, ConcurrentSet, RadixTrie, SortedVector, Trie>;
 TYPED_TEST_SUITE(DynamicSets, AllDynamic, );
 
 TYPED_TEST(DynamicSets, LoseNoKeyWhenAnAllocationFails) {

@@ -143,8 +143,9 @@ TYPED_TEST(Containers, MergeWithTheirLike) {
 
 template <class S>
 class Reserving : public testing::Test {};
-using ReservingTypes = testing::Types<Bloom, CountingBloom, BlockedBloom, CuckooFilter, PackedSet,
-                                      SortedVector, TwoTier<BlockedBloom, PackedSet>>;
+using ReservingTypes =
+    testing::Types<Bloom, CountingBloom, BlockedBloom, CuckooFilter, PackedSet, ConcurrentSet,
+                   SortedVector, TwoTier<BlockedBloom, PackedSet>>;
 TYPED_TEST_SUITE(Reserving, ReservingTypes, );
 
 TYPED_TEST(Reserving, MakesAllTheRoomInAdvance) {
@@ -165,8 +166,8 @@ TYPED_TEST(Reserving, MakesAllTheRoomInAdvance) {
 
 template <class S>
 class Shrinking : public testing::Test {};
-using ShrinkingTypes =
-    testing::Types<PackedSet, RadixTrie, SortedVector, Trie, TwoTier<BlockedBloom, PackedSet>>;
+using ShrinkingTypes = testing::Types<PackedSet, ConcurrentSet, RadixTrie, SortedVector, Trie,
+                                      TwoTier<BlockedBloom, PackedSet>>;
 TYPED_TEST_SUITE(Shrinking, ShrinkingTypes, );
 
 TYPED_TEST(Shrinking, LeavesNoMoreThanANewSetTakes) {

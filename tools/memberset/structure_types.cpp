@@ -8,6 +8,7 @@
 #include "structures/bloom.h"
 #include "structures/compact_set.h"
 #include "structures/compressed_tree.h"
+#include "structures/concurrent_set.h"
 #include "structures/counting_bloom.h"
 #include "structures/cuckoo_filter.h"
 #include "structures/packed_set.h"
@@ -45,8 +46,8 @@ auto types_of() {
 std::span<const StructureType> structure_types() {
   // A structure that can be saved needs only to be included above, and named here.
   static const auto types =
-      types_of<PackedSet, CompactSet, StaticTree, CompressedTree, RadixTrie, BlockedBloom,
-               RibbonFilter, BinaryFuse, CuckooFilter, Bloom, CountingBloom>();
+      types_of<PackedSet, CompactSet, ConcurrentSet, StaticTree, CompressedTree, RadixTrie,
+               BlockedBloom, RibbonFilter, BinaryFuse, CuckooFilter, Bloom, CountingBloom>();
   return types;
 }
 
