@@ -6,7 +6,7 @@ import pytest
 
 from conftest import FAULTY_BENCH, RUN_BENCH, call
 
-WRITERS = ["absl_sharded_set", "libcuckoo", "tbb_hash_map"]
+WRITERS = ["concurrent_set", "absl_sharded_set", "libcuckoo", "tbb_hash_map"]
 REASONS = {
     "two_winners": "it gave one name to two threads",
     "no_winner": "it refused a new name",
