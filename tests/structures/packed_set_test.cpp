@@ -48,10 +48,26 @@ TEST(PackedSet, KeepsShortKeysAsTheyChangeTables) {
   const Strings keys = numbered("key", 140'000);
   PackedSet set({}, {.seed = 1});
   for (const std::string& key : keys) ASSERT_TRUE(set.insert(key));
-  EXPECT_EQ(count_found(set, keys), keys.size());
+  expect_holds(set, {keys.begin(), keys.end()}, keys);
   set.reserve(5'000'000);
   EXPECT_GT(set.memory_bytes(), 5'000'000 * 16);
   expect_holds(set, {keys.begin(), keys.end()}, numbered("key", 150'000));
+}
+
+TEST(PackedSet, FindsKeysOfRareLengthsBesideTablesOfShortOnes) {
+  for (const std::size_t common : {8, 12, 15}) {
+    Strings queries;
+    for (std::size_t i = 0; i < 20'000; ++i) {
+      std::string key = std::to_string(i) + std::string(140, '\xff');
+      queries.push_back(key.substr(0, i < 140 ? i : common));
+    }
+    Model model;
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      if (i < 140 ? i % 3 != common % 3 : i % 2 == 0) model.insert(queries[i]);
+    }
+    expect_holds(PackedSet(model, {.capacity = 2 * kMiddling / 3 + 20'000, .seed = 1}), model,
+                 queries);
+  }
 }
 
 // A key of zeros looks like an empty slot, and one that differs in a byte may have the same tag.

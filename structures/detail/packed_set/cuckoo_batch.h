@@ -31,6 +31,7 @@ class CuckooBatch {
     search_bucket<true>(spilled, [&](std::size_t i) { return probes_[i]; });
   }
 
+  // Answers for keys of any lengths.
   template <class Batch>
   MEMBERBENCH_INLINE void search_any(Batch block, PendingKeys pending) const {
     const SlotTable& table = set_.table_;
@@ -40,11 +41,13 @@ class CuckooBatch {
         [&](const Probe& probe) { table.prefetch_both(probe.hash); },
         [&](std::size_t n, const Probe& probe) {
           const std::size_t i = pending[kept] = pending[n];
+          const bool is_short = PackedSlots::is_short(block[i]);
           const unsigned matches =
-              table.match<Simd>(probe.slot, probe.hash, PackedSlots::kAllButOffset);
+              table.match<Simd>(probe.slot, probe.hash,
+                                is_short ? ~SlotTable::kSpillBits : PackedSlots::kAllButOffset);
           probes_[i].slot = table.slot(matches | 0x80, probe.hash);  // It is the likeliest.
-          answers_[i] = matches != 0;  // This is final for a key of under 4 bytes.
-          kept += (matches != 0) & !PackedSlots::is_short(block[i]);
+          answers_[i] = matches != 0;  // This is final for a short key.
+          kept += (matches != 0) & !is_short;
         });
     pipeline<32>(
         kept, [&](std::size_t n) { return set_.arena_.key_of(probes_[pending[n]].slot); },
