@@ -311,6 +311,7 @@ class PackedSet : public detail::Container<detail::PackedSetState>,
     if (misplaced > size_ / 32 || capacity_ > std::max(size_, Counts::kFewestShortKeys)) {
       const std::size_t asked = capacity_;
       rebuild(counts, expected);
+      if (asked != expected) cuckoo_.expect_growth();
       capacity_ = asked;
     }
     review_at_ = std::max(2 * size_, capacity_ + 1);

@@ -129,6 +129,9 @@ class CuckooSet {
     return counts;
   }
 
+  // Makes a new table double early, as one that has doubled before does.
+  void expect_growth() { set_limit(kGrowingLoad); }
+
   void clear() {
     table_.clear();
     arena_ = {};
