@@ -19,7 +19,14 @@ import pytest
 from conftest import MEMBERSET, QUICK, RUN_BENCH, call, wait_until
 
 EXACT = ["packed_set", "static_tree", "radix_trie"]
-FILTERS = "blocked_bloom ribbon_filter binary_fuse cuckoo_filter bloom counting_bloom".split()
+FILTERS = [
+    "blocked_bloom",
+    "ribbon_filter",
+    "binary_fuse",
+    "cuckoo_filter",
+    "bloom",
+    "counting_bloom",
+]
 # The lines are of many lengths, and together longer than several of the blocks that are read.
 KEYS = [b"user%d" % (i * 7919) + b"x" * (i % 41) for i in range(30_000)]
 OTHERS = [key + b"!" for key in KEYS]
