@@ -77,6 +77,7 @@ class TwoTier
 
   // The filter is bypassed meanwhile, so that the answers stay right if moving a tier throws.
   TwoTier& operator=(TwoTier&& other) noexcept(
+      // NOLINTNEXTLINE(performance-noexcept-move-constructor): as its tiers are
       std::is_nothrow_move_assignable_v<Filter>&& std::is_nothrow_move_assignable_v<Exact>) {
     if (&other == this) return *this;
     bypassed_ = true;
