@@ -67,7 +67,9 @@ step_lint() {
   run_ruff
   if from_conda_forge actionlint actionlint; then actionlint .github/workflows/*.yml; fi
   /usr/bin/python3 -m mypy scripts
-  if ! run-clang-tidy-16 -p "$check_folder" -j "$(nproc)" -quiet >build/clang-tidy.log 2>&1; then
+  # The sources that CMake writes for our contenders only include headers that others include too.
+  if ! run-clang-tidy-16 -p "$check_folder" -j "$(nproc)" -quiet "^(?!$check_folder/.*/ours/)" \
+    >build/clang-tidy.log 2>&1; then
     grep -Ev '^clang-tidy|warnings? generated' build/clang-tidy.log
     return 1
   fi

@@ -25,6 +25,11 @@ target_link_libraries(saved_answers PRIVATE memberbench::structures)
 add_dependencies(unit_tests saved_answers)
 add_test(NAME frozen_files COMMAND saved_answers check ${CMAKE_CURRENT_SOURCE_DIR}/structures/frozen)
 
+# These compile every member of every structure, which takes minutes at a higher level.
+foreach(program container_test saved_file_test allocation_test saved_answers)
+  target_compile_options(${program} PRIVATE -O1)
+endforeach()
+
 if(MEMBERBENCH_SUITE)
   file(GLOB sources CONFIGURE_DEPENDS suite/*_test.cpp)
   memberbench_test(suite_test ${sources})

@@ -109,7 +109,8 @@ def test_a_limit_that_cannot_be_judged_is_refused(options, cause):
 def test_a_run_ends_with_the_same_verdict(everything):
     lines = everything.table.splitlines()[-3:]
     assert lines == everything.document["verdict"]["lines"]
-    exact = [each for each in everything.structures.values() if each["exact"]]
+    measured = [each for each in everything.structures.values() if each["status"] == "ok"]
+    exact = [each for each in measured if each["exact"]]
     smallest = min(exact, key=lambda each: each["memory_bytes"])
     lowest = re.search(r"Lowest: +([\w+]+)", recommend(path=everything.path))[1]
     assert re.match(rf"Fastest exact:  no winner \(.*\): {re.escape(lowest)} at ", lines[0])

@@ -74,7 +74,10 @@ def test_no_label_covers_another_or_leaves_its_figure(count):
 
 @pytest.fixture(scope="module")
 def page(bench, curves, tmp_path_factory):
-    run = bench("--dataset 2k --structures bloom,packed_set,judy,radix_trie --threads 1,2")
+    run = bench(
+        "--dataset 2k --structures bloom,packed_set,concurrent_set,judy --threads 1,2"
+        " --workloads mixed,hit,miss,signup"
+    )
     folder = tmp_path_factory.mktemp("report")
     rename(run.document, "judy", HOSTILE)
     (folder / "run.json").write_text(json.dumps(run.document))
