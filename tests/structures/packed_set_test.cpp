@@ -25,6 +25,7 @@ TEST(PackedSet, AnswersAlikeInEveryLayout) {
   while (keys.size() < 60'000)
     keys.push_back(std::to_string(keys.size()) + std::string(random.skewed_below(140), '.'));
   for (const std::size_t capacity : {std::size_t{0}, 3 * kMiddling}) {
+    std::vector<std::byte> saved;  // It must outlive the set that is opened from it.
     PackedSet set({}, {.capacity = capacity, .seed = 1});
     Model model;
     for (std::size_t step = 0; step < 250'000; ++step) {
@@ -35,7 +36,7 @@ TEST(PackedSet, AnswersAlikeInEveryLayout) {
         ASSERT_EQ(set.erase(key), model.erase(key) > 0);
       }
       if (step == 1000) expect_holds(set, model, keys);
-      if (step == 100'000) set = PackedSet(PackedSet::open(set.to_bytes()));
+      if (step == 100'000) set = PackedSet::open(saved = set.to_bytes());
     }
     EXPECT_EQ(set.size(), model.size());
     EXPECT_EQ(sorted_keys_of(set), Strings(model.begin(), model.end()));
